@@ -1,0 +1,86 @@
+// Threads and vector loops for CPU kernels.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_CPU_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_CPU_H_
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+
+#include "tensorflow/core/kernels/deterministic/device.h"
+#include "tensorflow/core/kernels/deterministic/numeric.h"
+#include "tensorflow/core/kernels/deterministic/x86.h"
+
+namespace tensorflow {
+namespace deterministic {
+
+class Cpu : public Device {
+ public:
+  // Calls body(i) for each i in [0, count), on this thread.
+  template <typename Body>
+  void ForEach(int64_t count, const Body& body) {
+    if (!ok()) return;
+    RunExactly([&] {
+      for (int64_t i = 0; i < count; ++i) body(i);
+    });
+  }
+
+  // How many workers are worth waking for `tasks` tasks that together touch
+  // `elements` elements.
+  int WorkersFor(int64_t tasks, int64_t elements) const {
+    const int64_t useful = Min(tasks, elements / kElementsPerWorker);
+    return Max<int64_t>(1, Min<int64_t>(threads(), useful));
+  }
+
+  // Calls body(worker, task) once for each task in [0, tasks). Workers claim
+  // runs of tasks as they become free, so no result may depend on `worker`.
+  template <typename Body>
+  void ParallelFor(int workers, int64_t tasks, const Body& body) {
+    if (!ok()) return;
+    const int64_t run = CeilDiv(tasks, workers * kRunsPerWorker);
+    std::atomic<int64_t> next(0);
+    RunWorkers(workers, [&](int worker) {
+      RunExactly([&] {
+        for (int64_t begin; (begin = next.fetch_add(run)) < tasks;) {
+          const int64_t end = Min(begin + run, tasks);
+          for (int64_t task = begin; task < end; ++task) body(worker, task);
+        }
+      });
+    });
+  }
+
+ private:
+  static constexpr int64_t kElementsPerWorker = 1 << 16;
+  static constexpr int64_t kRunsPerWorker = 8;
+
+  virtual int threads() const = 0;
+
+  // Calls work(i) for each i in [0, workers), and waits for them all.
+  virtual void RunWorkers(int workers,
+                          const std::function<void(int)>& work) = 0;
+};
+
+template <int kLanes, typename Body>
+inline int64_t RunLanes(int64_t first, const Body& body) {
+#pragma omp simd
+  for (int lane = 0; lane < kLanes; ++lane) body(first + lane);
+  return first + kLanes;
+}
+
+// Calls body(i) for each i in [0, count), as vectors: the calls must be
+// independent. Channel counts are often small or odd, so the remainder also
+// goes in vectors, of halving width.
+template <typename Body>
+inline void VectorFor(int64_t count, const Body& body) {
+  int64_t i = 0;
+  while (count - i >= 16) i = RunLanes<16>(i, body);
+  if (count & 8) i = RunLanes<8>(i, body);
+  if (count & 4) i = RunLanes<4>(i, body);
+  if (count & 2) i = RunLanes<2>(i, body);
+  if (count & 1) body(i);
+}
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_CPU_H_

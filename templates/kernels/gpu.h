@@ -1,0 +1,66 @@
+// Kernel launches, described without any CUDA header.
+//
+// A kernel is a struct of arguments with a __device__ overload of RunKernel.
+// Every launch is a line of blocks of kBlockSize threads.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GPU_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GPU_H_
+
+#include <cstdint>
+
+#include "tensorflow/core/kernels/deterministic/device.h"
+#include "tensorflow/core/kernels/deterministic/numeric.h"
+
+namespace tensorflow {
+namespace deterministic {
+
+constexpr int kBlockSize = 256;
+
+// Where a kernel's compiled code is. The build's glue defines both.
+struct GpuEntry;
+template <typename Kernel>
+const GpuEntry& EntryOf();
+
+template <typename Body>
+struct ForEachKernel {
+  int64_t count;
+  Body body;
+};
+
+// Work is queued on one stream, and runs in the order given.
+class Gpu : public Device {
+ public:
+  template <typename Kernel>
+  void Launch(int64_t blocks, const Kernel& kernel) {
+    if (ok() && blocks > 0) LaunchEntry(EntryOf<Kernel>(), blocks, &kernel);
+  }
+
+  // Calls body(i) for each i in [0, count), each in a thread of its own.
+  template <typename Body>
+  void ForEach(int64_t count, const Body& body) {
+    Launch(CeilDiv(count, kBlockSize), ForEachKernel<Body>{count, body});
+  }
+
+ private:
+  virtual void LaunchEntry(const GpuEntry& entry, int64_t blocks,
+                           const void* kernel) = 0;
+};
+
+#ifdef __CUDACC__
+
+__device__ inline int64_t GlobalThreadIndex() {
+  return int64_t{blockIdx.x} * kBlockSize + threadIdx.x;
+}
+
+template <typename Body>
+__device__ inline void RunKernel(const ForEachKernel<Body>& kernel) {
+  const int64_t i = GlobalThreadIndex();
+  if (i < kernel.count) kernel.body(i);
+}
+
+#endif  // __CUDACC__
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GPU_H_

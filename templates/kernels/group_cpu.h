@@ -1,0 +1,33 @@
+// Stable grouping on the CPU: a counting sort.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_CPU_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_CPU_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+
+#include "tensorflow/core/kernels/deterministic/cpu.h"
+#include "tensorflow/core/kernels/deterministic/group.h"
+
+namespace tensorflow {
+namespace deterministic {
+
+inline Groups GroupByKey(Cpu& cpu, const Keyed* items, int64_t count,
+                         int64_t key_count) {
+  Keyed* sorted = cpu.Allocate<Keyed>(count);
+  int64_t* bounds = cpu.Allocate<int64_t>(key_count + 1);
+  if (!cpu.ok()) return {};
+
+  // Each bound begins at its group's end, and walks back to its start.
+  std::fill_n(bounds, key_count + 1, 0);
+  for (int64_t i = 0; i < count; ++i) ++bounds[items[i].key];
+  std::partial_sum(bounds, bounds + key_count + 1, bounds);
+  for (int64_t i = count; i-- > 0;) sorted[--bounds[items[i].key]] = items[i];
+  return {sorted, bounds};
+}
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_CPU_H_

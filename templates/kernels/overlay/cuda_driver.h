@@ -1,0 +1,26 @@
+// Launches embedded kernels through the CUDA driver. Neither the driver nor any
+// GPU code is loaded before the first launch.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_CUDA_DRIVER_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_CUDA_DRIVER_H_
+
+#include <cstdint>
+#include <string>
+
+namespace tensorflow {
+namespace deterministic {
+
+struct GpuEntry {
+  const void* fatbin;
+  const char* name;
+};
+
+// Queues `entry` on `stream`, in this thread's CUDA context, with `kernel` as
+// its one argument. Returns why that failed, or else an empty string.
+std::string LaunchOnStream(const GpuEntry& entry, int64_t blocks,
+                           const void* kernel, void* stream);
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_CUDA_DRIVER_H_

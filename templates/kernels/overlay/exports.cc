@@ -1,0 +1,43 @@
+// The library's C interface. Only the wheel's own loader may call it.
+
+#include <string>
+
+#include "tensorflow/core/kernels/deterministic/overlay/registry.h"
+#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/x86.h"
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace tensorflow {
+namespace deterministic {
+
+// Wraps the stock kernels, once. Returns the first failure, or "".
+EXPORT const char* samebits_install() {
+  static const std::string* failure = new std::string([] {
+    for (Takeover* takeover : Takeover::All()) {
+      const std::string problem = WrapStockKernels(*takeover);
+      if (!problem.empty()) return problem;
+    }
+    return std::string();
+  }());
+  return failure->c_str();
+}
+
+EXPORT void samebits_tallies(void (*report)(const char* op, const char* device,
+                                            int registrations, int64_t calls)) {
+  for (const Takeover* takeover : Takeover::All()) {
+    for (const Tally& tally : takeover->tallies) {
+      report(takeover->op, tally.device, tally.registrations, tally.calls);
+    }
+  }
+}
+
+// Returns false, and changes nothing, if the processor lacks that set.
+EXPORT bool samebits_use_instruction_set(InstructionSet set) {
+  if (set > WidestInstructionSet()) return false;
+  ActiveInstructionSet() = set;
+  return true;
+}
+
+}  // namespace deterministic
+}  // namespace tensorflow

@@ -1,0 +1,20 @@
+// A kernel that holds stock's and ours, and chooses between them at each call.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SWITCH_KERNEL_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SWITCH_KERNEL_H_
+
+#include "tensorflow/core/framework/op_kernel.h"
+#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+
+namespace tensorflow {
+namespace deterministic {
+
+// Either kernel may be asynchronous, and either constructor may refuse.
+OpKernel* NewSwitchKernel(OpKernelConstruction* context,
+                          kernel_factory::OpKernelFactory& stock_factory,
+                          KernelMaker make, Tally* tally);
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SWITCH_KERNEL_H_
