@@ -1,0 +1,50 @@
+# Sets up .venv, and otherwise only forwards to the samebits command.
+
+PYTHON ?= python3
+VENV := .venv/bin/python
+
+# Passed through the environment and unexpanded, so that it stays text.
+override TF := $(value TF)
+export TF
+
+.DEFAULT_GOAL := help
+.PHONY: help wheel test test-quick lint format env dev-env python-locks
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+wheel: env ## Build and prove a deterministic wheel: make wheel TF=2.3
+	@$(VENV) -m samebits wheel -- "$$TF"
+
+test: lint ## Run every check, on real wheels too
+	@$(VENV) -m pytest
+
+test-quick: lint ## Run the checks that need no TensorFlow
+	@$(VENV) -m pytest --ignore=tests/wheels
+
+lint: dev-env ## Run ruff, mypy, clang-format and the revision check
+	@$(VENV) -m ruff check
+	@$(VENV) -m ruff format --check
+	@$(VENV) -m mypy
+	@for cases in patches/*/cases.py; do $(VENV) -m mypy --no-error-summary $$cases || exit; done
+	@$(VENV) tools/check_cpp_format.py
+	@$(VENV) -m samebits patches check
+
+format: dev-env ## Format Python, and the C++ that is not a Jinja template
+	@$(VENV) -m ruff format
+	@find templates tests -regex '.*\.\(h\|cc\|cu\)' -exec .venv/bin/clang-format --style=Google -i {} +
+
+env: ## Install the samebits command as .venv/bin/samebits
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	  { echo "Error: samebits needs Python 3.11 or newer. Name one with PYTHON=." >&2; exit 3; }
+	@$(PYTHON) tools/bootstrap.py runtime
+
+dev-env: env
+	@$(PYTHON) tools/bootstrap.py development
+
+COMPILE := $(VENV) -m uv pip compile --quiet --no-header --no-annotate --generate-hashes \
+  --universal --python-version 3.11 pyproject.toml --group install
+
+python-locks: env ## Lock the Python dependencies again, after editing pyproject.toml
+	@$(COMPILE) --output-file build/locks/runtime.txt
+	@$(COMPILE) --group dev --constraints build/locks/runtime.txt --output-file build/locks/development.txt

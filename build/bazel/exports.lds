@@ -1,0 +1,4 @@
+{
+  global: samebits_*;
+  local: *;
+};

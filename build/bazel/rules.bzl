@@ -1,0 +1,143 @@
+"""Builds the kernels into one library, with the locked toolchain and no other repository."""
+
+# Both devices must round every operation once, and keep subnormals.
+_EXACT_HOST = ["-ffp-contract=off"]
+_EXACT_DEVICE = ["-fmad=false", "-ftz=false", "-prec-div=true"]
+
+_HOST = _EXACT_HOST + [
+    "-O2",
+    "-DNDEBUG",  # As the stock wheels are built. It changes their classes' layout.
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-fopenmp-simd",
+    "-fno-trapping-math",  # Lets selects vectorize. No value changes.
+    "-fwrapv",  # Integer sums wrap, as stock's do.
+    "-fno-sized-deallocation",  # manylinux2014's libstdc++ lacks it.
+    "-Wall",
+    "-Werror",
+    "-Wno-deprecated-declarations",  # One spelling must serve every line.
+    "-iquote.",
+    "-isystemtensorflow/include",
+]
+
+# All machine code is assembled from one PTX, which also ships, for newer GPUs.
+# So the PTX that is linted is the source of everything that can run.
+_DEVICE = _EXACT_DEVICE + [
+    "-gencode=arch=compute_50,code=[sm_50,sm_60,sm_70,sm_75,sm_80,sm_90,compute_50]",
+    "-std=c++14",
+    "-Werror=all-warnings",
+    "--objdir-as-tempdir",  # Otherwise a temporary name ends up in the output.
+    "-I.",
+]
+
+_LINK = [
+    "-shared",
+    "-s",
+    "-Wl,-z,defs",
+    "-Wl,--as-needed",
+    "-Wl,-rpath,$ORIGIN/../..",
+]
+
+_ToolchainInfo = provider("The compilers.", fields = ["cxx", "nvcc", "cxx_flags", "env"])
+_KernelInfo = provider("A patch's code.", fields = ["headers", "objects"])
+
+def _toolchain_impl(ctx):
+    return _ToolchainInfo(
+        cxx = ctx.file.cxx,
+        nvcc = ctx.file.nvcc,
+        cxx_flags = ctx.attr.cxx_flags,
+        # Bazel sees only the two drivers. The digest stands for the rest of
+        # the toolchain in each action's key, or a cache would serve stale code.
+        env = {"PATH": "/usr/bin:/bin", "TOOLCHAIN_DIGEST": ctx.attr.digest},
+    )
+
+kernel_toolchain = rule(
+    _toolchain_impl,
+    attrs = {
+        "cxx": attr.label(allow_single_file = True),
+        "cxx_flags": attr.string_list(),
+        "digest": attr.string(),
+        "nvcc": attr.label(allow_single_file = True),
+    },
+)
+
+def _compile(ctx, tool, flags, source, suffix, inputs):
+    toolchain = ctx.attr.toolchain[_ToolchainInfo]
+    output = ctx.actions.declare_file(source.path + suffix)
+    ctx.actions.run(
+        # Compilers find their parts from their own path, so resolve the sandbox's links.
+        executable = "/bin/sh",
+        arguments = [
+            "-c",
+            'tool=$(readlink -f "$0"); export PATH="${tool%/*}:$PATH"; exec "$tool" "$@"',
+            tool.path,
+        ] + flags + [source.path, "-o", output.path],
+        inputs = depset([source, tool], transitive = inputs),
+        outputs = [output],
+        env = toolchain.env,
+        mnemonic = "KernelCompile",
+        progress_message = "Compiling %{output}",
+    )
+    return output
+
+def _kernels_impl(ctx):
+    toolchain = ctx.attr.toolchain[_ToolchainInfo]
+    headers = depset(
+        ctx.files.hdrs,
+        transitive = [dep[_KernelInfo].headers for dep in ctx.attr.deps],
+    )
+    host = toolchain.cxx_flags + _HOST + ["-c"]
+    objects = []
+    for source in ctx.files.srcs:
+        if source.extension == "cu":
+            # Twice: see gpu_entry.h.
+            device = _DEVICE + ["-ccbin", toolchain.cxx.basename, "-fatbin"]
+            fatbin = _compile(ctx, toolchain.nvcc, device, source, ".fatbin", [headers])
+            flags = host + ['-DSAMEBITS_FATBIN="%s"' % fatbin.path, "-xc++"]
+            inputs = [headers, depset([fatbin])]
+        else:
+            flags = host
+            inputs = [headers, ctx.attr.stock_headers.files]
+        objects.append(_compile(ctx, toolchain.cxx, flags, source, ".o", inputs))
+    return _KernelInfo(headers = headers, objects = objects)
+
+kernels = rule(
+    _kernels_impl,
+    attrs = {
+        "deps": attr.label_list(providers = [_KernelInfo]),
+        "hdrs": attr.label_list(allow_files = [".h"]),
+        "srcs": attr.label_list(allow_files = [".cc", ".cu"]),
+        "stock_headers": attr.label(default = "//:stock_headers"),
+        "toolchain": attr.label(default = "//:compilers"),
+    },
+)
+
+def _library_impl(ctx):
+    toolchain = ctx.attr.toolchain[_ToolchainInfo]
+    output = ctx.actions.declare_file("lib%s.so" % ctx.label.name)
+    specs = ctx.actions.declare_file(ctx.label.name + ".specs")
+    linked = [o for dep in ctx.attr.deps for o in dep[_KernelInfo].objects] + [ctx.file.framework]
+    ctx.actions.run_shell(
+        # conda's specs file adds the toolchain's own folder to the run path.
+        # The compiler's built-in specs do not.
+        command = 'cxx=$(readlink -f "$1"); specs=$2; shift 2; "$cxx" -dumpspecs >"$specs" && "$cxx" -specs="$specs" "$@"',
+        arguments = [toolchain.cxx.path, specs.path] + _LINK +
+                    ["-Wl,--version-script=" + ctx.file.exports.path, "-o", output.path] +
+                    [file.path for file in linked] + ["-ldl", "-lpthread"],
+        inputs = linked + [toolchain.cxx, ctx.file.exports],
+        outputs = [output, specs],
+        env = toolchain.env,
+        mnemonic = "KernelLink",
+        progress_message = "Linking %{output}",
+    )
+    return DefaultInfo(files = depset([output]))
+
+kernel_library = rule(
+    _library_impl,
+    attrs = {
+        "deps": attr.label_list(providers = [_KernelInfo]),
+        "exports": attr.label(default = "//:exports.lds", allow_single_file = True),
+        "framework": attr.label(allow_single_file = True),
+        "toolchain": attr.label(default = "//:compilers"),
+    },
+)

@@ -1,0 +1,35 @@
+"""Checks the C++ with clang-format, as it stands after rendering for each release."""
+
+import difflib
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from samebits.project import Project
+from samebits.release.table import releases
+from samebits.render.patch_set import render_patch_set
+
+
+def difference(path: str, text: str) -> Iterator[str]:
+    clang_format = str(Path(sys.executable).with_name("clang-format"))
+    command = [clang_format, "--style=Google", f"--assume-filename={path}"]
+    formatted = subprocess.check_output(command, input=text, text=True)
+    return difflib.unified_diff(text.splitlines(True), formatted.splitlines(True), path, path)
+
+
+def main() -> int:
+    project = Project.own()
+    sources = {
+        (path, patch.files[path])
+        for release in releases(project)
+        for patch in render_patch_set(project, release).patches
+        for path in patch.paths(".h", ".cc", ".cu")
+    }
+    differences = [line for path, text in sorted(sources) for line in difference(path, text)]
+    sys.stdout.writelines(differences)
+    return 1 if differences else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

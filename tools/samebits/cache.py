@@ -1,0 +1,72 @@
+"""The user's cache folder. Whatever is in it under its final name is complete."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from samebits import files, progress
+
+
+@dataclass(frozen=True)
+class Cache:
+    root: Path
+
+    @classmethod
+    def of_user(cls) -> "Cache":
+        folder = os.environ.get("SAMEBITS_CACHE") or platformdirs.user_cache_dir("samebits")
+        return cls(Path(folder).expanduser().resolve())
+
+    def path(self, kind: str, name: str) -> Path:
+        (self.root / kind).mkdir(parents=True, exist_ok=True)
+        return self.root / kind / name
+
+    def log(self, name: str) -> Path:
+        return self.path("logs", f"{name}.log")
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        lock = FileLock(self.path("locks", name))
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            with progress.step(f"Waiting for another samebits that holds {name}"):
+                lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def entry(
+        self,
+        kind: str,
+        name: str,
+        fill: Callable[[Path], object],
+        intact: Callable[[Path], bool] = Path.exists,
+    ) -> Path:
+        """Returns a folder. If it is missing or damaged, `fill` first makes it, elsewhere."""
+        folder = self.path(kind, name)
+        with self.lock(f"{kind}-{name}"):
+            if not (folder.exists() and intact(folder)):
+                files.remove_abandoned(folder)
+                files.remove(folder)
+                with files.staged(folder) as staging:
+                    staging.mkdir()
+                    fill(staging)
+        return folder
+
+    @contextmanager
+    def scratch(self, name: str) -> Iterator[Path]:
+        """An empty folder that is removed afterwards."""
+        folder = self.path("scratch", name)
+        with self.lock(f"scratch-{name}"):
+            files.remove(folder)
+            folder.mkdir(exist_ok=True)
+            try:
+                yield folder
+            finally:
+                files.remove(folder)

@@ -1,0 +1,56 @@
+"""The command line: the one public interface. It parses, calls a stage, and prints."""
+
+import errno
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from samebits.cli.apply import apply
+from samebits.cli.patches import patches
+from samebits.cli.render import render
+from samebits.cli.wheel import wheel
+from samebits.errors import SamebitsError, ToolError
+from samebits.project import Project
+
+_INTERRUPTED = 130
+
+
+@click.group(commands=[wheel, patches, render, apply])
+@click.help_option("-h", "--help")
+@click.version_option(package_name="samebits", prog_name="samebits")
+def samebits() -> None:
+    """Build TensorFlow wheels whose training repeats bit for bit."""
+
+
+def run(arguments: list[str], project: Project) -> int:
+    """Returns the exit code."""
+    try:
+        samebits.main(arguments, "samebits", obj=project, standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        click.echo("Interrupted. Nothing half-made was kept.", err=True)
+        return _INTERRUPTED
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Free some space, or set SAMEBITS_CACHE to a folder on a larger disk."
+        return _report(ToolError(str(error), remedy if full else ""))
+    except SamebitsError as error:
+        return _report(error)
+    return 0
+
+
+def main() -> NoReturn:
+    # Clean up after these as after Ctrl-C, unless they are ignored, as under nohup.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:], Project.own()))
+
+
+def _report(error: SamebitsError) -> int:
+    click.echo(f"Error: {error}", err=True)
+    return error.exit_code

@@ -1,0 +1,1 @@
+"""Compiles a patched tree into one library, and checks what came out."""

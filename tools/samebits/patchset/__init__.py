@@ -1,0 +1,1 @@
+"""Patches as their manifests describe them, and which ones a release takes."""

@@ -1,0 +1,71 @@
+"""Runs other programs. Their output goes to a log, and they never outlive us."""
+
+import os
+import shlex
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from samebits.errors import ToolError
+
+_SHOWN_LINES = 8
+_SECONDS_TO_STOP = 10
+
+
+def run(
+    command: Sequence[str | Path],
+    *,
+    log: Path,
+    failure: str,
+    remedy: str = "",
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+) -> str:
+    """Returns standard output. `env` is the whole environment, if given."""
+    words = [str(word) for word in command]
+    with log.open("w") as file:
+        print("$", shlex.join(words), file=file, flush=True)
+        with subprocess.Popen(
+            words,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=file,
+            text=True,
+            errors="replace",
+            start_new_session=True,
+        ) as child:
+            try:
+                output, _ = child.communicate()
+            except BaseException:
+                _stop(child)
+                raise
+        if child.returncode == 0:
+            return output
+        file.write(output)
+    raise ToolError(f"{failure}\n{_gist(log, child.returncode)}", remedy, log)
+
+
+def environment_without(*prefixes: str) -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not name.startswith(prefixes)}
+
+
+def _stop(child: subprocess.Popen[str]) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(child.pid, signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
+            child.wait(_SECONDS_TO_STOP)
+        os.killpg(child.pid, signal.SIGKILL)
+
+
+def _gist(log: Path, status: int) -> str:
+    """A compiler's first errors, or else the last lines."""
+    lines = [line for line in log.read_text(errors="replace").splitlines()[1:] if line.strip()]
+    errors = [line for line in lines if ": error" in line or ": fatal error" in line]
+    shown = errors[:_SHOWN_LINES] or lines[-_SHOWN_LINES:]
+    if status < 0:
+        shown.append(f"It was ended by a signal: {signal.strsignal(-status)}.")
+    return "\n".join(f"  {line[:300]}" for line in shown)

@@ -1,0 +1,27 @@
+"""Tells the user what is happening, on standard error."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.text import Text
+
+_console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+
+
+def say(line: str) -> None:
+    _console.print(line)
+
+
+@contextmanager
+def step(title: str) -> Iterator[None]:
+    """A spinner on a terminal, and a plain line elsewhere."""
+    if not _console.is_terminal:
+        say(f"{title} ...")
+        yield
+        return
+    started = time.monotonic()
+    with _console.status(Text(title)):
+        yield
+    _console.print(Text.assemble(title, (f"  {time.monotonic() - started:.0f} s", "dim")))

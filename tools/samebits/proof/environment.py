@@ -1,0 +1,71 @@
+"""A clean environment with one wheel in it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from samebits import digests, process, progress
+from samebits.cache import Cache
+from samebits.project import Project
+from samebits.toolchain import conda
+from samebits.toolchain.lock import read_lock
+from samebits.wheel import metadata
+
+
+@dataclass(frozen=True)
+class Environment:
+    root: Path
+
+    @property
+    def python(self) -> Path:
+        return self.root / "bin" / "python"
+
+    @staticmethod
+    def variables(**settings: str) -> dict[str, str]:
+        """The user's, less those that would change what Python imports or TensorFlow does."""
+        return process.environment_without("PYTHON", "TF_", "XLA_") | settings
+
+
+def interpreter(project: Project, cache: Cache, version: str) -> Path:
+    return conda.install(read_lock(project, f"python-{version}"), cache) / "bin" / "python"
+
+
+def install(cache: Cache, python: Path, wheel: Path, folder: Path) -> Environment:
+    """pip fetches the dependencies once, with the user's settings. uv installs them, quickly."""
+    wheelhouse = _wheelhouse(cache, python, metadata.requirements(wheel))
+    environment = Environment(folder)
+    uv = [find_uv_bin(), "--no-config", "--offline", f"--cache-dir={folder}.cache"]
+    commands: list[list[str | Path]] = [
+        ["venv", "--python", python, folder],
+        ["pip", "install", "--python", folder, "--no-index", "--find-links", wheelhouse, wheel],
+    ]
+    with progress.step(f"Installing {wheel.name}"):
+        for command in commands:
+            process.run(
+                [*uv, *command],
+                env=process.environment_without("PYTHON", "UV_"),
+                log=cache.log(f"install-{wheel.stem}"),
+                failure=f"Could not install {wheel.name}.",
+                remedy=f"If a dependency is damaged, delete {wheelhouse}.",
+            )
+    return environment
+
+
+def _wheelhouse(cache: Cache, python: Path, requirements: list[str]) -> Path:
+    name = digests.of_value([python.parents[1].name, requirements])[:12]
+
+    def fill(folder: Path) -> None:
+        command: list[str | Path] = [python, "-I", "-m", "pip", "wheel", "--no-input"]
+        command += ["--no-cache-dir", "--prefer-binary", "--progress-bar=off"]
+        with progress.step("Downloading TensorFlow's dependencies"):
+            process.run(
+                [*command, "--wheel-dir", folder, "--", *requirements],
+                env={**os.environ, "TMPDIR": str(folder), "PIP_REQUIRE_VIRTUALENV": "0"},
+                log=cache.log(f"dependencies-{name}"),
+                failure="Could not download TensorFlow's dependencies.",
+                remedy="Nothing was kept. Check pip's index settings, and run the command again.",
+            )
+
+    return cache.entry("dependencies", name, fill)

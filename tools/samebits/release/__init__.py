@@ -1,0 +1,1 @@
+"""Which TensorFlow a version names, and its official wheel."""

@@ -1,0 +1,1 @@
+"""Turns manifests and templates into the exact text that a release gets."""

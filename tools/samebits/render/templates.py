@@ -1,0 +1,34 @@
+"""Renders one template. Only names that end in .j2 go through Jinja."""
+
+import json
+import traceback
+from pathlib import Path
+
+import jinja2
+
+from samebits import documents
+from samebits.errors import InputError
+
+SUFFIX = ".j2"
+
+_jinja = jinja2.Environment(
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_jinja.filters["starlark"] = json.dumps
+
+
+def render(path: Path, **values: object) -> str:
+    text = documents.read_text(path)
+    if path.suffix != SUFFIX:
+        return text
+    try:
+        return _jinja.from_string(text).render(values)
+    except jinja2.TemplateSyntaxError as error:
+        raise InputError(f"{path}:{error.lineno}: {error.message}") from None
+    except jinja2.TemplateError as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
+        raise InputError(f"{path}:{lines[-1]}: {error.message}") from None

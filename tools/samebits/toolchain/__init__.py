@@ -1,0 +1,1 @@
+"""The locked programs that samebits installs for itself."""

@@ -1,0 +1,1 @@
+"""Makes the +det wheel out of the stock wheel, the patched sources and the library."""
