@@ -25,6 +25,9 @@ class Cpu : public Device {
     });
   }
 
+  // A hint that every one of these bytes is about to be written.
+  virtual void ExpectToFill(void* data, int64_t bytes) = 0;
+
   // How many workers are worth waking for `tasks` tasks that together touch
   // `elements` elements.
   int WorkersFor(int64_t tasks, int64_t elements) const {
@@ -59,6 +62,14 @@ class Cpu : public Device {
   virtual void RunWorkers(int workers,
                           const std::function<void(int)>& work) = 0;
 };
+
+template <typename T>
+inline void Prefetch(const T* data, int64_t count) {
+  constexpr int64_t kPerCacheLine = 64 / sizeof(T);
+  for (int64_t i = 0; i < count; i += kPerCacheLine) {
+    __builtin_prefetch(data + i, /*rw=*/0, /*locality=*/2);
+  }
+}
 
 template <int kLanes, typename Body>
 inline int64_t RunLanes(int64_t first, const Body& body) {

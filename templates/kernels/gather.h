@@ -85,20 +85,13 @@ struct Bilinear {
             position - below};
   }
 
-  // Calls add(column, y weight, x weight) for each corner that lies in `row`.
-  // Corners may coincide and weights may be zero. They still count: adding
-  // them apart rounds differently, and zero times infinity is NaN.
+  // Calls add(pixel, weight) for each end of a tap. Ends may coincide and
+  // weights may be zero. They still count: adding them apart rounds
+  // differently, and zero times infinity is NaN.
   template <typename Add>
-  static HOST_AND_DEVICE void ForEachCorner(Tap y, Tap x, int32_t row,
-                                            const Add& add) {
-    if (y.lo == row) {
-      add(x.lo, 1 - y.fraction, 1 - x.fraction);
-      add(x.hi, 1 - y.fraction, x.fraction);
-    }
-    if (y.hi == row) {
-      add(x.lo, y.fraction, 1 - x.fraction);
-      add(x.hi, y.fraction, x.fraction);
-    }
+  static HOST_AND_DEVICE void ForEachEnd(Tap tap, const Add& add) {
+    add(tap.lo, 1 - tap.fraction);
+    add(tap.hi, tap.fraction);
   }
 
   static HOST_AND_DEVICE float Term(float grad, float y_weight,
@@ -117,9 +110,8 @@ struct Nearest {
   }
 
   template <typename Add>
-  static HOST_AND_DEVICE void ForEachCorner(Tap, Tap x, int32_t,
-                                            const Add& add) {
-    add(x.lo, 1, 1);
+  static HOST_AND_DEVICE void ForEachEnd(Tap tap, const Add& add) {
+    add(tap.lo, 1);
   }
 
   template <typename T>

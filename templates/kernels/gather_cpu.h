@@ -14,20 +14,27 @@
 namespace tensorflow {
 namespace deterministic {
 
-// Adds one row of samples to the sums of image row `y`.
+// Adds one row of samples to the sums of image row `y`, and meanwhile fetches
+// the gradients at `ahead`, if any.
 template <typename Method, typename In, typename Sum>
-void AddSampleRow(const SampleRow row, const Images<const In> grads, int32_t y,
-                  int32_t width, int64_t channels, Sum* sums) {
+void AddSampleRow(const SampleRow row, const Images<const In> grads,
+                  const In* ahead, int32_t y, int32_t width, Sum* sums) {
+  const int64_t channels = grads.shape.channels;
   const In* grad = grads.Pixel(row.index, 0);
   for (int32_t i = 0; i < grads.shape.width; ++i, grad += channels) {
-    if (!row.x[i].Inside(width)) continue;
-    Method::ForEachCorner(
-        row.y, row.x[i], y, [=](int32_t x, float y_weight, float x_weight) {
-          Sum* sum = sums + x * channels;
-          VectorFor(channels, [=](int64_t c) {
-            sum[c] += Method::Term(grad[c], y_weight, x_weight);
-          });
+    if (ahead != nullptr) Prefetch(ahead + i * channels, channels);
+    const Tap x = row.x[i];
+    if (!x.Inside(width)) continue;
+    Method::ForEachEnd(row.y, [=](int32_t end, float y_weight) {
+      if (end != y) return;
+      VectorFor(channels, [=](int64_t c) {
+        const In value = grad[c];
+        Method::ForEachEnd(x, [=](int32_t column, float x_weight) {
+          sums[column * channels + c] +=
+              Method::Term(value, y_weight, x_weight);
         });
+      });
+    });
   }
 }
 
@@ -41,6 +48,7 @@ void Gather(Cpu& cpu, const Layout& layout, Images<const In> grads,
   const int workers =
       cpu.WorkersFor(shape.rows(), grads.shape.size() + shape.size());
   Sum* wide = kNarrows ? cpu.Allocate<Sum>(workers * row_size) : nullptr;
+  cpu.ExpectToFill(image.data, shape.size() * sizeof(Out));
 
   cpu.ParallelFor(workers, shape.rows(), [&](int worker, int64_t image_row) {
     const int64_t n = image_row / shape.height;
@@ -51,8 +59,11 @@ void Gather(Cpu& cpu, const Layout& layout, Images<const In> grads,
     std::fill_n(sums, row_size, Sum{0});
     const Span rows = layout.Rows(n, y);
     for (int64_t position = rows.begin; position < rows.end; ++position) {
-      AddSampleRow<Method>(layout.Row(n, position), grads, y, shape.width,
-                           shape.channels, sums);
+      const SampleRow row = layout.Row(n, position);
+      const int64_t next = layout.Row(n, Min(position + 1, rows.end - 1)).index;
+      // The processor follows adjacent rows by itself, but not a jump.
+      const In* ahead = next > row.index + 1 ? grads.Pixel(next, 0) : nullptr;
+      AddSampleRow<Method>(row, grads, ahead, y, shape.width, sums);
     }
     if (kNarrows) {
       VectorFor(row_size, [=](int64_t i) { out[i] = Narrow<Out>(sums[i]); });

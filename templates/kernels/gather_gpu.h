@@ -52,14 +52,16 @@ struct GatherPixel {
       for (int64_t i = columns.begin; i < columns.end; ++i) {
         const auto grad = *reinterpret_cast<const Pack<In, kLanes>*>(
             grads.Pixel(row.index, i) + channel);
-        Method::ForEachCorner(
-            row.y, row.x[i], y,
-            [&](int32_t column, float y_weight, float x_weight) {
-              if (column != x) return;
-              for (int c = 0; c < kLanes; ++c) {
-                sums[c] += Method::Term(grad.lanes[c], y_weight, x_weight);
-              }
-            });
+        const Tap tap = row.x[i];
+        Method::ForEachEnd(row.y, [&](int32_t end, float y_weight) {
+          if (end != y) return;
+          Method::ForEachEnd(tap, [&](int32_t column, float x_weight) {
+            if (column != x) return;
+            for (int c = 0; c < kLanes; ++c) {
+              sums[c] += Method::Term(grad.lanes[c], y_weight, x_weight);
+            }
+          });
+        });
       }
     }
 

@@ -45,6 +45,8 @@ class OpCpu final : public OpDevice<Cpu> {
  public:
   using OpDevice::OpDevice;
 
+  void ExpectToFill(void* data, int64_t bytes) override;
+
  private:
   int threads() const override;
   void RunWorkers(int workers, const std::function<void(int)>& work) override;
