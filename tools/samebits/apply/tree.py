@@ -70,7 +70,8 @@ class Tree:
         if any((self.root / ".git").glob("*.lock")) or any(self.root.glob(".git/refs/**/*.lock")):
             return False
         try:
-            self.log()
+            with self._git() as run:
+                run.diff("--cached", "--shortstat", STOCK)
         except ToolError:
             return False
         return True

@@ -1,0 +1,70 @@
+import pytest
+
+from samebits.apply.anchors import EditError, apply_edit
+from samebits.patchset.manifest import Edit
+
+SOURCE = '''\
+class A:
+  def run(self):
+    """A docstring
+    of two lines."""
+    total = add(
+        first,
+        second)
+    if total: return total
+    # A remark.
+    return twice + twice
+
+\f
+class B:
+  def run(self):
+    @decorated
+    def inner():
+      return first
+
+if old:
+  def either(): pass
+else:
+  def either(): pass
+last = 1'''
+
+
+def edit(insert="NEW", **anchor):
+    return apply_edit(SOURCE, Edit(file="a.py", insert=insert, **anchor))
+
+
+@pytest.mark.parametrize(
+    ("anchor", "expected"),
+    [
+        ({"function": "A.run"}, 'of two lines."""\n    NEW\n    total'),
+        ({"function": "B.run"}, "(self):\n    NEW\n    @decorated"),
+        ({"function": "B.run.inner"}, "inner():\n      NEW\n      return"),
+        ({"before": "second"}, "    NEW\n    total = add("),
+        ({"function": "A.run", "after": "first"}, "second)\n    NEW\n    if"),
+        ({"after": "last ="}, "last = 1\nNEW\n"),
+    ],
+)
+def test_lines_go_between_statements_at_their_indent(anchor, expected):
+    edited = edit(**anchor)
+    assert expected in edited
+    assert [line for line in edited.splitlines() if "NEW" not in line] == SOURCE.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("anchor", "message"),
+    [
+        ({"after": "absent"}, "matches 0 times"),
+        ({"after": "first"}, "matches 2 times"),
+        ({"after": "twice"}, "matches 2 times"),
+        ({"function": "run"}, "matches 0 times"),
+        ({"function": "A"}, "matches 0 times"),
+        ({"function": "either"}, "matches 2 times"),
+        ({"function": "B.run", "after": "second"}, "matches 0 times"),
+        ({"after": "A remark"}, "only a comment"),
+        ({"after": "if total"}, "more than one statement"),
+        ({"after": "second", "insert": "def ("}, "does not parse"),
+    ],
+)
+def test_an_anchor_that_is_not_exact_is_refused(anchor, message):
+    with pytest.raises(EditError, match=message):
+        edit(**anchor)

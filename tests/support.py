@@ -1,0 +1,92 @@
+"""Helpers that tests share."""
+
+import base64
+import csv
+import hashlib
+import shutil
+import subprocess
+import zipfile
+
+from samebits.project import Project
+
+ROOT = Project.own().root
+
+# Not TensorFlow: only the names that the patches' anchors look for.
+MINIATURE = {
+    "tensorflow/__init__.py": "import os as _module_util\nVERSION = 1\n",
+    "tensorflow/python/eager/context.py": (
+        "class Context:\n"
+        "  def ensure_initialized(self):\n"
+        "    if not self.ready:\n"
+        "      self.options = TFE_NewContextOptions()\n"
+    ),
+    "tensorflow/python/eager/def_function.py": (
+        "class Function:\n  def _initialize(self):\n    pass\n"
+    ),
+    "tensorflow/python/client/session.py": (
+        "class BaseSession:\n"
+        "  def _do_call(self):\n"
+        "    pass\n"
+        "  def _make_callable_from_options(self):\n"
+        "    pass\n"
+    ),
+    "tensorflow/include/a, b.h": "// A name that RECORD must quote.\n",
+    "tensorflow/libtensorflow_framework.so.2": "not a library\n" * 100,
+    "tensorflow-2.3.4.dist-info/LICENSE": "A licence.\n",
+    "tensorflow-2.3.4.dist-info/METADATA": (
+        "Metadata-Version: 2.1\nName: tensorflow\nVersion: 2.3.4\n"
+        "Requires-Dist: protobuf (>=3.9.2)\n\nVersion: a line of the description.\n"
+    ),
+    "tensorflow-2.3.4.dist-info/WHEEL": (
+        "Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: cp38-cp38-manylinux2010_x86_64\n"
+    ),
+}
+
+
+def record_entry(data):
+    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=")
+    return [f"sha256={digest.decode()}", str(len(data))]
+
+
+def write_miniature_wheel(path):
+    record = "tensorflow-2.3.4.dist-info/RECORD"
+    rows = [",".join([f'"{n}"', *record_entry(text.encode())]) for n, text in MINIATURE.items()]
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in MINIATURE.items():
+            archive.writestr(name, text)
+        archive.writestr(record, "\n".join([*rows, f"{record},,\n"]))
+    return path
+
+
+def assert_record_is_true(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if not name.endswith("/")]
+        (record,) = [name for name in names if name.endswith(".dist-info/RECORD")]
+        rows = list(csv.reader(archive.read(record).decode().splitlines()))
+        assert sorted(name for name, *_ in rows) == sorted(set(names)) == sorted(names)
+        for name, *entry in rows:
+            assert entry == (["", ""] if name == record else record_entry(archive.read(name))), name
+
+
+def copy_project(folder):
+    for name in ("patches", "templates", "build"):
+        shutil.copytree(ROOT / name, folder / name)
+    return Project(folder)
+
+
+def replace(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=A User", "-c", "user.email=user@example.com"]
+    command = ["git", *identity, "-c", "commit.gpgsign=false", "-C", folder, *arguments]
+    return subprocess.check_output(command, text=True).strip()
+
+
+def snapshot(folder):
+    """Every file under `folder`, but for git's own."""
+    paths = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {path.relative_to(folder): path.read_bytes() for path in paths}
