@@ -1,0 +1,51 @@
+"""Real wheels, built once in the user's own cache, and installed with plain pip."""
+
+import contextlib
+import shutil
+
+import pytest
+
+from tests.wheels.harness import Installed
+
+
+@pytest.fixture(scope="session")
+def install(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheels")
+    made = {}
+
+    def once(line):
+        if line not in made:
+            made[line] = Installed.create(line, folder / line)
+        return made[line]
+
+    yield once
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session", params=["2.3", "2.21"])
+def installed(request, install):
+    return install(request.param)
+
+
+@pytest.fixture(scope="session")
+def stock(installed):
+    """The oracle: the stock wheel on one thread."""
+    with installed.worker(1, device="/CPU:0", PYTHONPATH=installed.stock) as worker:
+        assert worker.ask("our_calls", "Any") is None
+        yield worker
+
+
+@pytest.fixture(scope="session")
+def workers(installed):
+    """The +det wheel with the switch on, by thread count."""
+    with contextlib.ExitStack() as stack:
+        # With no inter-op pool, the calling thread does not flush subnormals but its helpers do.
+        yield {
+            threads: stack.enter_context(installed.worker(threads, inter, TF_DETERMINISTIC_OPS=1))
+            for threads, inter in [(1, 0), (2, 0), (8, -1)]
+        }
+
+
+@pytest.fixture(scope="session")
+def ours(workers):
+    return workers[2]
