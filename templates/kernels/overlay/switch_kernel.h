@@ -10,6 +10,7 @@ namespace tensorflow {
 namespace deterministic {
 
 // Either kernel may be asynchronous, and either constructor may refuse.
+// Where stock's is asynchronous ours should be too, or a call blocks a thread.
 OpKernel* NewSwitchKernel(OpKernelConstruction* context,
                           kernel_factory::OpKernelFactory& stock_factory,
                           KernelMaker make, Tally* tally);

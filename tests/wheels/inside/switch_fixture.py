@@ -1,4 +1,7 @@
-"""Prints who answers SwitchFixture, by type, with the switch on, then off, then on."""
+"""Prints who answers SwitchFixture, by type, with the switch on, then off, then on.
+
+It does so eagerly and in a session, for good input and then for bad.
+"""
 
 import json
 import os
@@ -7,7 +10,7 @@ import tensorflow as tf
 from tensorflow.python.eager import context, execute
 from tensorflow.python.framework import config
 
-TYPES = ["float32", "float64", "int8", "uint8", "int16", "uint16", "bool"]
+TYPES = ["float32", "float64", "int8", "uint8", "int16", "uint16", "complex64", "bool"]
 
 
 def set_switch(on):
@@ -18,19 +21,19 @@ def set_switch(on):
         (config.enable_op_determinism if on else config.disable_op_determinism)()
 
 
-def eager(name):
-    x = tf.zeros([], name)
+def eager(name, value):
+    x = tf.cast(value, name)
     attributes = ("T", x.dtype.as_datatype_enum)
     return lambda: execute.execute(b"SwitchFixture", 1, [x], attributes, context.context())[0]
 
 
-def session(name):
+def session(name, value):
     with tf.Graph().as_default() as graph:
         x = tf.compat.v1.placeholder(name, [])
         attributes = {"T": x.op.node_def.attr["dtype"]}
         op = graph.create_op("SwitchFixture", [x], [tf.int32], attrs=attributes)
     running = tf.compat.v1.Session(graph=graph)
-    return lambda: running.run(op.outputs[0], {x: 0})
+    return lambda: running.run(op.outputs[0], {x: value})
 
 
 def answers(action):
@@ -42,6 +45,9 @@ def answers(action):
             yield type(error).__name__
 
 
-print(
-    json.dumps([{name: list(answers(mode(name))) for name in TYPES} for mode in (eager, session)])
-)
+found = [
+    {name: list(answers(mode(name, value))) for name in TYPES}
+    for value in (0, 1)
+    for mode in (eager, session)
+]
+print(json.dumps(found))

@@ -1,5 +1,5 @@
 // An op whose type chooses a pairing of kernels, and whose output says which of
-// the two ran.
+// the two ran. They refuse any input but zero.
 
 #include <cstdlib>
 
@@ -14,6 +14,11 @@ namespace {
 constexpr int kStock = 0;
 constexpr int kOurs = 1;
 
+bool IsZero(OpKernelContext* context) {
+  const auto bytes = context->input(0).tensor_data();
+  return bytes.find_first_not_of('\0') == bytes.npos;
+}
+
 void Answer(OpKernelContext* context, int who) {
   Tensor answer(DT_INT32, {});
   answer.scalar<int32_t>()() = who;
@@ -23,13 +28,18 @@ void Answer(OpKernelContext* context, int who) {
 template <int kWho>
 struct Sync : OpKernel {
   using OpKernel::OpKernel;
-  void Compute(OpKernelContext* context) override { Answer(context, kWho); }
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES(context, IsZero(context), errors::OutOfRange("not zero"));
+    Answer(context, kWho);
+  }
 };
 
 template <int kWho>
 struct Async : AsyncOpKernel {
   using AsyncOpKernel::AsyncOpKernel;
   void ComputeAsync(OpKernelContext* context, DoneCallback done) override {
+    OP_REQUIRES_ASYNC(context, IsZero(context), errors::OutOfRange("not zero"),
+                      done);
     Env::Default()->SchedClosureAfter(20000, [context, done] {
       Answer(context, kWho);
       done();
@@ -65,12 +75,14 @@ STOCK(int8_t, RefusesDeterminism<Sync<kStock>>);
 STOCK(uint8_t, RefusesDeterminism<Async<kStock>>);
 STOCK(int16_t, Invalid<kStock>);
 STOCK(uint16_t, Sync<kStock>);
+STOCK(complex64, Async<kStock>);
 STOCK(bool, Sync<kStock>);
 
 OpKernel* NewOurs(OpKernelConstruction* context) {
   switch (context->input_type(0)) {
     case DT_FLOAT:
     case DT_INT8:
+    case DT_COMPLEX64:
       return new Async<kOurs>(context);
     case DT_UINT16:
       return new Invalid<kOurs>(context);
