@@ -1,4 +1,4 @@
-"""Checks the C++ with clang-format, as it stands after rendering for each release."""
+"""Checks the simulator's C++, and the kernels as rendered for each release, with clang-format."""
 
 import difflib
 import subprocess
@@ -26,6 +26,7 @@ def main() -> int:
         for patch in render_patch_set(project, release).patches
         for path in patch.paths(".h", ".cc", ".cu")
     }
+    sources |= {(str(path), path.read_text()) for path in project.root.glob("tools/**/native/*")}
     differences = [line for path, text in sorted(sources) for line in difference(path, text)]
     sys.stdout.writelines(differences)
     return 1 if differences else 0

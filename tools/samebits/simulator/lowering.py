@@ -1,0 +1,221 @@
+"""Turns one kernel of PTX into C++, a statement at a time.
+
+The result is a function that returns when its thread must wait, and resumes by a jump.
+"""
+
+import re
+from collections.abc import Callable
+
+from samebits.simulator import ptx
+from samebits.simulator.arithmetic import Form, form_of
+from samebits.simulator.ptx import Instruction, Module, RefusedError
+from samebits.simulator.symbols import SPACES, Symbols
+
+_ROUNDINGS = {"rz": "FE_TOWARDZERO", "rm": "FE_DOWNWARD", "rp": "FE_UPWARD"}
+_SPACE = r"(?:\.(?P<space>global|shared|local|param|const))?"
+# Only one thread runs at a time, so every ordering and every cache hint means the same.
+_ORDER = r"(?:\.(?:volatile|weak|relaxed|acquire|release|acq_rel|cta|gpu|sys))*"
+_HINT = r"(?:\.(?:nc|ca|cg|cs|cv|lu|wb|wt))*"
+_DATA = r"(?:\.v(?P<lanes>2|4))?\.(?P<type>[busf](?P<bits>8|16|32|64))"
+_ATOMIC_TYPE = r"(?:\.noftz)?\.(?P<type>[busf](?:32|64)|b16|b?f16(?:x2)?)"
+_ATOMICS = {
+    "add": "Flush(T(Flush(old) + Flush(a)))",
+    "exch": "a",
+    "cas": "old == a ? b : old",
+    "min": "a < old ? a : old",
+    "max": "a > old ? a : old",
+    "and": "old & a",
+    "or": "old | a",
+    "xor": "old ^ a",
+    "inc": "old >= a ? 0 : old + 1",
+}
+_ATOMIC = rf"\.(?P<op>{'|'.join(_ATOMICS)})"
+_VOTES = {
+    "ballot.b32": "Ballot(t)",
+    "any.pred": "Ballot(t) != 0",
+    "all.pred": "Ballot(t) == t.present",
+}
+
+
+def to_cpp(module: Module, name: str) -> str:
+    entry = module.entry(name)
+    kernel = _Kernel(Symbols(module))
+    symbols = kernel.symbols
+    params = "".join(f"{{{symbols.declare(p)}, {p.width * p.count}}}, " for p in entry.params)
+    body = "\n".join(kernel.statement(statement) for statement in entry.body)
+    resumes = "".join(f"case {n}: goto resume{n};\n" for n in range(1, kernel.waits + 1))
+    return f"""#include "instructions.h"
+using namespace simulator;
+constexpr u32 kSharedBytes = {-(-symbols.sizes["shared"] // 16) * 16};
+static State Run(Thread& t) {{
+u64* const r = t.registers;
+switch (t.resume) {{
+{resumes}}}
+{body}
+return kExited;
+}}
+static const Param params[] = {{{params}{{}}}};
+static const u8 constants[] = {{{"".join(f"{byte}, " for byte in symbols.constants)}0}};
+extern "C" const Kernel kernel = {{
+Run, {symbols.register_count}, kSharedBytes, {symbols.sizes["local"]}, {entry.max_threads or "~0u"},
+{len(entry.params)}, params, {len(symbols.constants)}, constants}};
+"""
+
+
+class _Kernel:
+    def __init__(self, symbols: Symbols) -> None:
+        self.symbols = symbols
+        self.waits = 0
+        self._handlers: dict[str, Callable[..., str]] = {
+            r"ret(?:\.uni)?|exit": lambda _: "return kExited;",
+            r"bra(?:\.uni)?": lambda _, label: f"goto {_label(label)};",
+            r"trap": lambda _: 't.fault(t, "reached a trap");',
+            r"call(?:\.uni)?": self._call,
+            r"membar\.(?:cta|gl|sys)|fence(?:\.sc|\.acq_rel)?\.(?:cta|gpu|sys)": lambda _: "",
+            r"(?:bar|barrier)(?:\.cta)?\.sync(?:\.aligned)?": self._barrier,
+            r"bar\.warp\.sync": lambda _, mask: self._warp_sync("0", mask),
+            r"shfl\.sync\.(?P<mode>up|down|bfly|idx)\.b32": self._shuffle,
+            rf"vote\.sync\.(?P<mode>{'|'.join(map(re.escape, _VOTES))})": self._vote,
+            r"mov\.(?P<type>pred|[busf](?P<bits>16|32|64))": self._move,
+            rf"cvta(?P<to>\.to)?{_SPACE}\.u64": self._convert_address,
+            rf"ld{_ORDER}{_SPACE}{_HINT}{_DATA}": self._load,
+            rf"st{_ORDER}{_SPACE}{_HINT}{_DATA}": self._store,
+            rf"(?P<kind>atom|red){_ORDER}{_SPACE}{_ORDER}{_ATOMIC}{_ATOMIC_TYPE}": self._atomic,
+        }
+
+    def statement(self, statement: ptx.Statement) -> str:
+        match statement:
+            case ptx.Brace(opens):
+                (self.symbols.open_scope if opens else self.symbols.close_scope)()
+            case ptx.Registers():
+                self.symbols.declare_registers(statement)
+            case ptx.Variable(space="shared" | "local", is_extern=False):
+                self.symbols.declare(statement)
+            case ptx.Variable(space="param"):
+                # An argument of a call, which will stop the kernel if it is reached.
+                self.symbols.declare_registers(ptx.Registers("b64", [statement.name]))
+            case ptx.Variable():
+                raise RefusedError(f"the variable {statement.name}")
+            case ptx.Label(name):
+                return f"{_label(name)}:;"
+            case Instruction(guard):
+                code = self._instruction(statement)
+                return f"if ({self._get(guard, 'pred') if guard else 'true'}) {{ {code} }}"
+        return ""
+
+    def _instruction(self, instruction: Instruction) -> str:
+        opcode, operands = instruction.opcode, instruction.operands
+        try:
+            if form := form_of(opcode):
+                return self._compute(form, *operands)
+            for pattern, handler in self._handlers.items():
+                if found := re.fullmatch(pattern, opcode):
+                    return handler(found, *operands)
+        except (TypeError, ValueError):  # It has another number of operands.
+            pass
+        raise RefusedError(f"the instruction {opcode} {', '.join(operands)}"[:200])
+
+    def _get(self, operand: str, type: str) -> str:
+        return f"Get<{type}>({self.symbols.value(operand, type)})"
+
+    def _compute(self, form: Form, target: str, *operands: str) -> str:
+        flush = "Flush" if form.flushes else ""
+        code = "".join(
+            f"const auto {name} = {flush}({self._get(operand, type)}); "
+            for name, (operand, type) in zip(
+                "abcd", list(zip(operands, form.operands, strict=True)), strict=False
+            )
+        )
+        result = f"{flush}(static_cast<{form.result}>({form.expression}))"
+        code += f"{self.symbols.target(target)} = Put({result});"
+        if form.rounding == "rn":
+            return code
+        # Registers are in memory, so nothing moves across these calls.
+        return f"fesetround({_ROUNDINGS[form.rounding]}); {code} fesetround(FE_TONEAREST);"
+
+    def _move(self, found: re.Match[str], target: str, source: str) -> str:
+        targets, sources = _lanes(target), _lanes(source)
+        if len(targets) == len(sources) == 1:
+            return f"{self.symbols.target(target)} = {self.symbols.value(source, found['type'])};"
+        bits = int(found["bits"])
+        width = bits // len(sources)
+        parts = (f"u64({self._get(s, f'b{width}')}) << {i * width}" for i, s in enumerate(sources))
+        return f"const u64 whole = {' | '.join(parts)}; " + "".join(
+            f"{self.symbols.target(name)} = whole >> {i * bits // len(targets)}; "
+            for i, name in enumerate(targets)
+        )
+
+    def _convert_address(self, found: re.Match[str], target: str, source: str) -> str:
+        window = f"{'-' if found['to'] else '+'} Window({SPACES[found['space']]})"
+        return f"{self.symbols.target(target)} = {self.symbols.value(source)} {window};"
+
+    def _locate(
+        self, found: re.Match[str], address: str, type: str, lanes: int, access: str
+    ) -> str:
+        space = found["space"]
+        place = f"{SPACES[space]}, {self.symbols.address(address, space)}"
+        return f"using T = {type}; T* p = (T*)t.locate(t, {place}, {lanes} * sizeof(T), {access}); "
+
+    def _load(self, found: re.Match[str], target: str, address: str) -> str:
+        targets = _lanes(target, int(found["lanes"] or 1))
+        code = self._locate(found, address, found["type"].replace("f", "b"), len(targets), "kRead")
+        return code + "".join(f"{self.symbols.target(t)} = p[{i}]; " for i, t in enumerate(targets))
+
+    def _store(self, found: re.Match[str], address: str, source: str) -> str:
+        if found["space"] == "param":
+            return ""  # An argument of a call.
+        sources = _lanes(source, int(found["lanes"] or 1))
+        code = self._locate(found, address, f"b{found['bits']}", len(sources), "kWrite")
+        values = (self.symbols.value(source, found["type"]) for source in sources)
+        return code + "".join(f"p[{i}] = {value}; " for i, value in enumerate(values))
+
+    def _atomic(self, found: re.Match[str], *operands: str) -> str:
+        target, address, *values = operands if found["kind"] == "atom" else ("_", *operands)
+        code = self._locate(found, address, found["type"], 1, "kWrite") + "const T old = *p; "
+        for name, value in zip("ab" if found["op"] == "cas" else "a", values, strict=True):
+            code += f"const T {name} = {self._get(value, found['type'])}; "
+        return f"{code}*p = {_ATOMICS[found['op']]}; {self.symbols.target(target)} = Put(old);"
+
+    def _call(self, _: re.Match[str], *operands: str) -> str:
+        callee = next((name for name in operands if re.fullmatch(r"[\w$]+", name)), "a pointer")
+        return f't.fault(t, "calls {callee[:100]}, and the simulator makes no calls");'
+
+    def _wait(self, state: str) -> str:
+        self.waits += 1
+        return f"t.resume = {self.waits}; return {state}; resume{self.waits}:; "
+
+    def _barrier(self, _: re.Match[str], number: str) -> str:
+        if number != "0":
+            raise RefusedError(f"the barrier {number}")
+        return self._wait("kAtBarrier")
+
+    def _warp_sync(self, offer: str, mask: str) -> str:
+        return f"t.offer = {offer}; t.mask = {self._get(mask, 'b32')}; {self._wait('kAtWarpSync')}"
+
+    def _shuffle(self, found: re.Match[str], targets: str, *operands: str) -> str:
+        value, lane, control, mask = operands
+        target, _, in_range = targets.partition("|")
+        where = f"t.lane, {self._get(lane, 'b32')}, {self._get(control, 'b32')}"
+        return self._warp_sync(self._get(value, "b32"), mask) + (
+            f"{{ const int lane = SourceLane(Shuffle::{found['mode']}, {where}); "
+            f"{self.symbols.target(target)} = "
+            "lane < 0 ? t.offer : t.present >> lane & 1 ? t.offers[lane] : ~0u; "
+            f"{self.symbols.target(in_range or '_')} = lane >= 0; }}"
+        )
+
+    def _vote(self, found: re.Match[str], target: str, vote: str, mask: str) -> str:
+        result = f"{self.symbols.target(target)} = {_VOTES[found['mode']]};"
+        return self._warp_sync(self._get(vote, "pred"), mask) + result
+
+
+def _label(name: str) -> str:
+    if not re.fullmatch(r"[\w$]+", name):
+        raise RefusedError(f"the label {name}")
+    return f"label_{name}"
+
+
+def _lanes(operand: str, count: int | None = None) -> list[str]:
+    lanes = operand.strip("{}").split(",")
+    if count not in (None, len(lanes)):
+        raise ValueError(operand)
+    return lanes

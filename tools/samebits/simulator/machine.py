@@ -1,0 +1,89 @@
+"""Builds the stand-in driver, and gives a process the variables that put it under TensorFlow."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from samebits import digests, process, progress
+from samebits.cache import Cache
+from samebits.project import Project
+from samebits.simulator.translator import CXX, NATIVE, Translator
+from samebits.toolchain import conda
+from samebits.toolchain.lock import read_lock
+
+# A prime that no real GPU has, so that a grid that was sized by it can be told.
+MULTIPROCESSORS = 61
+
+# TensorFlow lists a GPU only if it can load all of its CUDA's libraries. The driver stands in.
+_SONAMES = {
+    "cudart": ["10.1", "12"],
+    "cublas": ["10", "12"],
+    "cublasLt": ["12"],
+    "cudnn": ["7", "9"],
+    "cufft": ["10", "11"],
+    "curand": ["10"],
+    "cusolver": ["10", "11"],
+    "cusparse": ["10", "12"],
+    "nvidia-ml": ["1"],
+}
+_DRIVER = "libcuda.so.1"
+
+
+@dataclass(frozen=True)
+class Simulator:
+    libraries: Path
+    translator: Translator
+
+    @classmethod
+    def install(cls, project: Project, cache: Cache) -> "Simulator":
+        lock = read_lock(project, "compilers")
+        compilers = conda.install(lock, cache)
+        sources = sorted([*NATIVE.iterdir(), *NATIVE.parent.glob("*.py")])
+        name = digests.of_value([lock.digest, *map(digests.of_file, sources)])[:12]
+        folder = cache.entry("simulator", name, lambda to: _build(compilers, to, cache))
+        return cls(folder / "lib", Translator(compilers, folder / "kernels"))
+
+    def variables(
+        self,
+        seed: int,
+        *,
+        devices: int = 2,
+        capability: int = 90,
+        driver: int = 12080,
+        trace: Path | None = None,
+    ) -> dict[str, str]:
+        """`capability` and `driver` are as CUDA numbers them: 9.0 is 90, and 12.8 is 12080."""
+        settings = {
+            "SEED": seed,
+            "DEVICES": devices,
+            "CAPABILITY": capability,
+            "DRIVER": driver,
+            "MULTIPROCESSORS": MULTIPROCESSORS,
+            "PYTHON": sys.executable,
+            "COMPILERS": self.translator.compilers,
+            "KERNELS": self.translator.cache,
+            "TRACE": trace,
+        }
+        search = filter(None, [str(self.libraries), os.environ.get("LD_LIBRARY_PATH")])
+        return {
+            **{f"SAMEBITS_SIMULATOR_{k}": str(v) for k, v in settings.items() if v is not None},
+            "LD_LIBRARY_PATH": os.pathsep.join(search),
+            # TensorFlow's own allocator would hide an overrun inside its pool.
+            "TF_GPU_ALLOCATOR": "cuda_malloc",
+        }
+
+
+def _build(compilers: Path, folder: Path, cache: Cache) -> None:
+    libraries = folder / "lib"
+    libraries.mkdir()
+    command: list[str | Path] = [compilers / CXX, "-std=c++17", "-O2", "-Wall", "-Werror", "-fPIC"]
+    command += ["-isystem", compilers / "targets/x86_64-linux/include", *NATIVE.glob("*.cc")]
+    # TensorFlow exports stubs with the driver's names, and has a C++ runtime of its own.
+    command += ["-shared", "-Wl,-Bsymbolic", "-static-libstdc++", "-static-libgcc"]
+    command += ["-Wl,--exclude-libs,ALL", "-ldl", "-lpthread", "-o", libraries / _DRIVER]
+    with progress.step("Building the simulated GPU"):
+        process.run(command, log=cache.log("simulator"), failure="Could not build the simulator.")
+    for name, versions in _SONAMES.items():
+        for version in versions:
+            (libraries / f"lib{name}.so.{version}").symlink_to(_DRIVER)

@@ -1,0 +1,28 @@
+// A kernel in a fatbin or in PTX text, translated at its first launch.
+
+#ifndef SAMEBITS_SIMULATOR_FUNCTION_H_
+#define SAMEBITS_SIMULATOR_FUNCTION_H_
+
+#include <string>
+#include <string_view>
+
+#include "kernel.h"
+
+namespace simulator {
+
+// All the bytes of the image that starts at `start`, or none if it is neither.
+std::string_view ImageAt(const void* start);
+
+struct Function {
+  // False if a GPU would refuse the launch.
+  bool LaunchOn(int device, Dim grid, Dim block, u32 shared_bytes,
+                void** arguments);
+
+  std::string_view image;
+  std::string name;
+  const Kernel* kernel = nullptr;
+};
+
+}  // namespace simulator
+
+#endif  // SAMEBITS_SIMULATOR_FUNCTION_H_
