@@ -8,7 +8,7 @@ override TF := $(value TF)
 export TF
 
 .DEFAULT_GOAL := help
-.PHONY: help wheel test test-quick lint format env dev-env python-locks
+.PHONY: help wheel matrix gpu-kit test test-quick lint format env dev-env python-locks
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -16,11 +16,17 @@ help: ## List the targets
 wheel: env ## Build and prove a deterministic wheel: make wheel TF=2.3
 	@$(VENV) -m samebits wheel -- "$$TF"
 
+matrix: env ## Decide whether that wheel repeats, and write reports: make matrix TF=2.3
+	@$(VENV) -m samebits matrix -- "$$TF"
+
+gpu-kit: env ## Write dist/gpu-kit, which checks the kernels on a real GPU: make gpu-kit [TF=2.3]
+	@$(VENV) -m samebits gpu-kit -- "$${TF:-2.3}"
+
 test: lint ## Run every check, on real wheels too
 	@$(VENV) -m pytest
 
-test-quick: lint ## Run the checks that need no TensorFlow
-	@$(VENV) -m pytest --ignore=tests/wheels
+test-quick: lint ## Run the checks that need no TensorFlow and no compiler
+	@$(VENV) -m pytest --ignore=tests/wheels --ignore=tests/simulator
 
 lint: dev-env ## Run ruff, mypy, clang-format and the revision check
 	@$(VENV) -m ruff check
@@ -32,7 +38,7 @@ lint: dev-env ## Run ruff, mypy, clang-format and the revision check
 
 format: dev-env ## Format Python, and the C++ that is not a Jinja template
 	@$(VENV) -m ruff format
-	@find templates tests -regex '.*\.\(h\|cc\|cu\)' -exec .venv/bin/clang-format --style=Google -i {} +
+	@find templates tests tools -regex '.*\.\(h\|cc\|cu\)' -exec .venv/bin/clang-format --style=Google -i {} +
 
 env: ## Install the samebits command as .venv/bin/samebits
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

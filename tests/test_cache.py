@@ -77,3 +77,11 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_half()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_scratch_folders_in_use_at_once_are_apart_and_start_empty(cache):
+    (cache.path("scratch", "name-0") / "left by a killed process").mkdir(parents=True)
+    with cache.scratch("name") as first, cache.scratch("name") as second:
+        assert first != second
+        assert [*first.iterdir(), *second.iterdir()] == []
+    assert list((cache.root / "scratch").iterdir()) == []

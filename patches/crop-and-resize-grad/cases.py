@@ -1,29 +1,93 @@
-"""Calls that show this patch at work."""
+"""Inputs for the crop gradients, and the image gradient's float64 reference."""
 
-from typing import Any, Dict, Iterator
+from typing import Any
 
 import numpy as np
+from numpy.random import RandomState
+from numpy.typing import DTypeLike, NDArray
+
+_DETECTOR_IMAGE = (2, 64, 64, 256)
 
 
-def cases(rng: np.random.RandomState) -> Iterator[Dict[str, Any]]:
-    # Every box covers the whole image, so stock's threads meet on every pixel.
-    grads = rng.randn(256, 14, 14, 64).astype("float32")
-    shared = {"grads": grads, "box_ind": np.zeros(256, "int32")}
-    yield {
-        "op": "CropAndResizeGradImage",
-        "stock_races_on_cpu": True,
-        "arguments": {
-            "boxes": np.tile(np.array([0, 0, 1, 1], "float32"), (256, 1)),
-            "image_size": [1, 16, 16, 64],
-            "T": "float32",
-            **shared,
-        },
+def crowded(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
+    """Every box covers the whole image, so stock's threads meet on every pixel."""
+    return {
+        "grads": _noise(rng, 256, 14, 14, 64),
+        "boxes": np.tile(np.array([0, 0, 1, 1], "float32"), (256, 1)),
+        "box_ind": np.zeros(256, "int32"),
+        **_image_size((1, 16, 16, 64), dtype),
     }
-    yield {
-        "op": "CropAndResizeGradBoxes",
-        "arguments": {
-            "boxes": rng.uniform(-0.1, 1.1, (256, 4)).astype("float32"),
-            "image": rng.randn(1, 16, 16, 64).astype("float32"),
-            **shared,
-        },
+
+
+def by_image(rng: RandomState, dtype: DTypeLike, channels: int, height: int = 6) -> dict[str, Any]:
+    crops = _crops(rng, height + 2, channels)
+    if dtype == "float64":
+        # A double sums floats of like size exactly, in any order.
+        crops["grads"] = np.ldexp(crops["grads"], rng.randint(-40, 1, crops["grads"].shape))
+    return crops | _image_size((2, height, 5, channels), dtype)
+
+
+def by_boxes(rng: RandomState, dtype: DTypeLike, channels: int) -> dict[str, Any]:
+    return _crops(rng, 8, channels) | {"image": rng.randn(2, 6, 5, channels).astype(dtype)}
+
+
+def detector_by_image(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
+    return _detections(rng) | _image_size(_DETECTOR_IMAGE, dtype)
+
+
+def detector_by_boxes(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
+    return _detections(rng) | {"image": _noise(rng, *_DETECTOR_IMAGE).astype(dtype)}
+
+
+def image_gradient(
+    grads: NDArray[Any],
+    boxes: NDArray[Any],
+    box_ind: NDArray[Any],
+    image_size: NDArray[Any],
+    method: str = "bilinear",
+    **_: object,
+) -> Any:
+    def weights(ends: NDArray[Any], pixels: int, samples: int) -> Any:
+        # In float32, since that decides which samples are inside.
+        step = (ends[:, 1:] - ends[:, :1]) * (pixels - 1) / (samples - 1)
+        at = ends[:, :1] * (pixels - 1) + np.arange(samples, dtype="float32") * step
+        inside = (at >= 0) & (at <= pixels - 1)
+        at = np.floor(at.astype("float64") + 0.5) if method == "nearest" else at
+        return np.maximum(0, 1 - abs(at[..., None] - np.arange(pixels))) * inside[..., None]
+
+    batch, height, width = image_size.tolist()[:3]
+    down = weights(boxes[:, 0::2], height, grads.shape[1])
+    across = weights(boxes[:, 1::2], width, grads.shape[2])
+    owner = np.eye(batch)[box_ind]
+    terms = grads.astype("float64"), owner, down, across
+    return np.einsum("bijc,bn,biy,bjx->nyxc", *terms, optimize=True)
+
+
+def _crops(rng: RandomState, rows: int, channels: int) -> dict[str, Any]:
+    """Ordinary, flipped and outlying boxes, one empty, and three that span each image."""
+    boxes = rng.uniform(-0.2, 1.2, (48, 4))
+    boxes[0:48:7][:6] = [0, 0, 1, 1]
+    boxes[1] = 0.4
+    return {
+        "grads": _noise(rng, 48, rows, 9, channels),
+        "boxes": boxes.astype("float32"),
+        "box_ind": np.arange(48, dtype="int32") % 2,
     }
+
+
+def _detections(rng: RandomState) -> dict[str, Any]:
+    corner, extent = rng.uniform(0, 0.5, (2, 512, 2)).astype("float32")
+    return {
+        "grads": _noise(rng, 512, 7, 7, 256),
+        "boxes": np.hstack([corner, corner + extent]),
+        "box_ind": rng.randint(0, 2, 512).astype("int32"),
+    }
+
+
+def _noise(rng: RandomState, *shape: int) -> NDArray[Any]:
+    """It repeats, with a prime period, so that the GPU kit compresses."""
+    return np.resize(rng.randn(4099).astype("float32"), shape)
+
+
+def _image_size(shape: tuple[int, ...], dtype: DTypeLike) -> dict[str, Any]:
+    return {"image_size": np.array(shape, "int32"), "T": np.dtype(dtype).name}

@@ -1,12 +1,34 @@
-"""Calls that show this patch at work."""
+"""Inputs for the nearest-neighbor resize gradient, and its float64 reference."""
 
-from typing import Any, Dict, Iterator
+from typing import Any
 
 import numpy as np
+from numpy.random import RandomState
+from numpy.typing import DTypeLike, NDArray
 
 
-def cases(rng: np.random.RandomState) -> Iterator[Dict[str, Any]]:
-    yield {
-        "op": "ResizeNearestNeighborGrad",
-        "arguments": {"grads": rng.randn(2, 17, 19, 3).astype("float32"), "size": [5, 4]},
-    }
+def upsampled(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 5) -> dict[str, Any]:
+    """By a little over three, so that every pixel has at least four contributors."""
+    grads = np.resize(rng.randn(4099).astype(dtype), (2, 3 * size + 2, 3 * size + 4, channels))
+    return {"grads": grads, "size": np.array([size, size - 1], "int32")}
+
+
+def doubled(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
+    grads = np.resize(rng.randn(4099).astype(dtype), (2, 128, 128, 256))
+    return {"grads": grads, "size": np.array([64, 64], "int32")}
+
+
+def gradient(
+    grads: NDArray[Any],
+    size: NDArray[Any],
+    align_corners: bool = False,
+    half_pixel_centers: bool = False,
+) -> Any:
+    def weights(pixels: int, samples: int) -> Any:
+        scale = np.float32((pixels - align_corners) / (samples - align_corners))
+        positions = (np.arange(samples) + half_pixel_centers / 2).astype("float32") * scale
+        nearest = np.floor(positions.astype("float64") + align_corners / 2).astype(int)
+        return np.eye(pixels)[np.minimum(nearest, pixels - 1)]
+
+    down, across = map(weights, size.tolist(), grads.shape[1:3])
+    return np.einsum("nijc,iy,jx->nyxc", grads.astype("float64"), down, across, optimize=True)

@@ -3,16 +3,20 @@
 python -m tests.benchmarks.cpu_kernels 2.3
 """
 
+import contextlib
 import statistics
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 
+from samebits.cache import Cache
+from samebits.matrix.subject import Subject
+from samebits.project import Project
+from samebits.release.stock import stock_wheel
+from samebits.runner.worker import NO_GPU, SWITCH_ON, Worker
 from tests.wheels import calls
 from tests.wheels.calls import BILINEAR, CROP_BOXES, CROP_IMAGE, NEAREST
-from tests.wheels.harness import Installed
+from tests.wheels.harness import build
 
 ROUNDS = 5
 REPEATS = 5
@@ -39,29 +43,40 @@ def make(op, image, samples):
 
 def milliseconds(workers, call):
     """The workers take turns, so that a slow moment costs them all."""
+    recipe = ("eager", call.op, call.arguments, "/CPU:0")
     rounds = [
-        [min(worker.ask("seconds", call.op, call.arguments, REPEATS)) for worker in workers]
-        for _ in range(ROUNDS)
+        [min(worker.ask("seconds", recipe, REPEATS)) for worker in workers] for _ in range(ROUNDS)
     ]
     return [1000 * statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
-def report(installed, threads):
-    with (
-        installed.worker(threads, TF_DETERMINISTIC_OPS=1, PYTHONPATH=installed.stock) as stock,
-        installed.worker(threads, TF_DETERMINISTIC_OPS=1) as ours,
-    ):
+def report(release, environments, threads, logs):
+    with contextlib.ExitStack() as stack:
+        workers = [
+            stack.enter_context(
+                Worker.start(env, NO_GPU | SWITCH_ON, logs / f"{i}", threads=threads)
+            )
+            for i, env in enumerate(environments)
+        ]
         for op, image, samples in SHAPES:
-            if calls.dtypes(op, installed.release):
-                theirs, mine = milliseconds([stock, ours], make(op, image, samples))
+            if calls.dtypes(op, release):
+                theirs, mine = milliseconds(workers, make(op, image, samples))
                 print(
                     f"{op:26} {image!s:20} {samples!s:11} threads {threads}: "
                     f"stock {theirs:6.1f} ms, ours {mine:6.1f} ms, {theirs / mine:4.1f}x"
                 )
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        installed = Installed.create(sys.argv[1], Path(folder))
+def main(line):
+    project, cache = Project.own(), Cache.of_user()
+    ours = Subject.of(project, build(line, "dist"))
+    stock = Subject.of(project, stock_wheel(ours.release, cache))
+    with cache.scratch("benchmark") as scratch:
+        wheels = {"stock": stock, "ours": ours}
+        environments = [wheel.install(project, cache, scratch / n) for n, wheel in wheels.items()]
         for threads in (1, 2):
-            report(installed, threads)
+            report(ours.release, environments, threads, scratch)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

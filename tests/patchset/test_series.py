@@ -63,8 +63,8 @@ def test_a_requirement_must_cover_the_release(project):
 
 
 def test_a_patch_of_an_op_needs_cases(project):
-    (project.patches / "resize-nearest-grad" / "cases.py").unlink()
-    with pytest.raises(InputError, match=r"needs a cases\.py"):
+    (project.patches / "resize-nearest-grad" / "cases.toml").unlink()
+    with pytest.raises(InputError, match=r"needs a cases\.toml"):
         series(project)
 
 

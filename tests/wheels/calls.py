@@ -21,15 +21,16 @@ class Call:
         return Call(self.op, self.arguments | changes)
 
 
-def dtypes(op, release):
+def dtypes(op, release, on_gpu=False):
     """Every type that the release admits for the op, or none if the op is not patched there."""
     old = release.line == "2.3"
-    return {
-        BILINEAR: FLOATS if old else [],
+    admitted = {
+        BILINEAR: FLOATS[on_gpu:] if old else [],
         NEAREST: [*FLOATS, *([] if old else ["bfloat16"]), "uint8", "int8", "int32"],
         CROP_IMAGE: FLOATS,
         CROP_BOXES: [*FLOATS, "uint8", "uint16", "int8", "int16", "int32", "int64"],
     }[op]
+    return [dtype for dtype in admitted if "float" in dtype or not on_gpu]
 
 
 def values(rng, shape, dtype="float32"):

@@ -30,9 +30,9 @@ def installed(request, install):
 @pytest.fixture(scope="session")
 def stock(installed):
     """The oracle: the stock wheel on one thread."""
-    with installed.worker(1, device="/CPU:0", PYTHONPATH=installed.stock) as worker:
-        assert worker.ask("our_calls", "Any") is None
-        yield worker
+    with installed.worker(1, PYTHONPATH=installed.stock) as caller:
+        assert caller.worker.ask("tallies") == {}
+        yield caller
 
 
 @pytest.fixture(scope="session")
@@ -47,5 +47,11 @@ def workers(installed):
 
 
 @pytest.fixture(scope="session")
-def ours(workers):
-    return workers[2]
+def simulated(installed):
+    with installed.simulated() as caller:
+        yield caller
+
+
+@pytest.fixture(params=["cpu", "simulated-gpu"])
+def ours(request, workers, simulated):
+    return workers[2] if request.param == "cpu" else simulated

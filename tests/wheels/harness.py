@@ -4,22 +4,21 @@ import contextlib
 import json
 import subprocess
 import sys
+import tempfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import ml_dtypes
-
 from samebits.cache import Cache
 from samebits.project import Project
-from samebits.proof.environment import Environment, interpreter
 from samebits.release.stock import stock_wheel
 from samebits.release.table import Release, resolve
-from tests.wheels.inside import wire
+from samebits.runner.environment import Environment, interpreter
+from samebits.runner.worker import NO_GPU, Worker
+from samebits.simulator.machine import Simulator
 
 INSIDE = Path(__file__).with_name("inside")
-DEVICE = "/CPU:0"
-QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2", "TF_ENABLE_ONEDNN_OPTS": "0", "CUDA_VISIBLE_DEVICES": "-1"}
+QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2", "TF_ENABLE_ONEDNN_OPTS": "0", **NO_GPU}
 
 
 def check(command, **options):
@@ -67,37 +66,47 @@ class Installed:
         return check([self.python, "-c", script], env=variables(**settings))
 
     @contextlib.contextmanager
-    def worker(self, threads, inter_op_threads=0, device=DEVICE, **settings):
-        script = INSIDE / "worker.py"
-        with subprocess.Popen(
-            [self.python, script, str(threads), str(inter_op_threads), device],
-            env=variables(**settings),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        ) as process:
-            yield Worker(process)
+    def worker(self, threads, inter_op_threads=0, device="/CPU:0", **settings):
+        with (
+            tempfile.NamedTemporaryFile() as log,
+            Worker.start(
+                Environment(self.python.parents[1]),
+                NO_GPU | {name: str(value) for name, value in settings.items()},
+                Path(log.name),
+                threads=threads,
+                inter_op_threads=inter_op_threads,
+            ) as worker,
+        ):
+            yield Caller(worker, device)
+
+    def simulated(self, device="/GPU:0", switch=1, **machine):
+        return self.worker(1, device=device, TF_DETERMINISTIC_OPS=switch, **simulation(**machine))
 
 
-class OpError(Exception):
-    """Its text begins with the name of TensorFlow's exception."""
+def simulation(**machine):
+    simulator = Simulator.install(Project.own(), Cache.of_user())
+    return simulator.variables(1, **machine) | {"CUDA_VISIBLE_DEVICES": "0,1"}
 
 
 @dataclass(frozen=True)
-class Worker:
-    process: subprocess.Popen
+class Caller:
+    worker: Worker
+    device: str
 
-    def ask(self, name, *arguments):
-        wire.send(self.process.stdin, (name, arguments))
-        error, value = wire.receive(self.process.stdout, ml_dtypes.bfloat16)
-        if error:
-            raise OpError(f"{error}: {value}")
-        return value
+    @property
+    def on_gpu(self):
+        return "GPU" in self.device
+
+    def reruns(self, call, mode="eager", count=1):
+        return self.worker.run((mode, call.op, call.arguments, self.device), count)
 
     def run(self, call, mode="eager"):
-        return self.ask(mode, call.op, call.arguments)
+        return self.reruns(call, mode).results[0]
 
     def run_ours(self, call, mode="eager"):
-        before = self.ask("our_calls", call.op)
-        result = self.run(call, mode)
-        assert self.ask("our_calls", call.op) == before + 1
-        return result
+        reruns = self.reruns(call, mode)
+        assert reruns.our_calls[call.op, self.device[1:4]] == 1
+        return reruns.results[0]
+
+    def our_calls(self, op):
+        return sum(n for (name, _), (_, n) in self.worker.ask("tallies").items() if name == op)

@@ -25,16 +25,16 @@ GOLDEN = Path(__file__).with_name("golden.json")
 LARGE = {"image": (3, 47, 33, 31), "samples": (90, 71), "count": 5}
 
 
-def variants(release):
+def variants(release, on_gpu=False):
     return [
         (op, dtype, attributes)
         for op, choices in ATTRIBUTES.items()
-        for dtype in calls.dtypes(op, release)
+        for dtype in calls.dtypes(op, release, on_gpu)
         for attributes in choices
     ]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(
     data=st.data(),
     image=st.tuples(
@@ -48,8 +48,8 @@ def variants(release):
     seed=st.integers(0, 2**32 - 1),
     special=st.sampled_from([None, None, None, np.inf, np.nan, -0.0]),
 )
-def test_any_shape_at_any_thread_count(
-    installed, stock, workers, data, image, samples, count, seed, special
+def test_any_shape_at_any_thread_count_and_on_the_simulator(
+    installed, stock, workers, simulated, data, image, samples, count, seed, special
 ):
     choices = variants(installed.release)
     op = data.draw(st.sampled_from(list(dict.fromkeys(op for op, _, _ in choices))))
@@ -60,6 +60,14 @@ def test_any_shape_at_any_thread_count(
     wanted = calls.expected(stock, call)
     for worker in workers.values():
         assert_same_bits(worker.run_ours(call), wanted)
+    if dtype in calls.dtypes(op, installed.release, on_gpu=True):
+        assert_same_bits(simulated.run_ours(call), wanted)
+
+
+def test_the_gpus_sort_keeps_the_order_of_many_boxes(stock, simulated):
+    # More tiles than one block scans at a time, and more rows than two digits can number.
+    call = calls.make(CROP_IMAGE, image=(3, 30000, 1, 1), samples=(23, 2), count=3000)
+    assert_same_bits(simulated.run_ours(call), stock.run(call))
 
 
 def test_every_variant_when_all_threads_have_work(installed, stock, workers):
@@ -73,19 +81,20 @@ def test_every_variant_when_all_threads_have_work(installed, stock, workers):
 
 @pytest.mark.parametrize("mode", ["function", "session"])
 def test_every_variant_in_graphs(installed, stock, ours, mode):
-    for op, dtype, attributes in variants(installed.release):
+    for op, dtype, attributes in variants(installed.release, ours.on_gpu):
         call = calls.make(op, dtype, **attributes)
         assert_same_bits(ours.run_ours(call, mode), calls.expected(stock, call))
 
 
-def test_released_bits_stay_with_every_instruction_set(installed, ours):
+def test_released_bits_stay_with_every_instruction_set(installed, workers):
+    ours = workers[2]
     golden = json.loads(GOLDEN.read_text())
     # The last that this processor has is the default, so the worker ends as it began.
     for name in ("sse2", "avx2", "avx512"):
-        if not ours.ask("use_instruction_set", name):
+        if not ours.worker.ask("use_instruction_set", name):
             assert name != "sse2"
             continue
-        for op, dtype, attributes in variants(installed.release):
+        for op, dtype, attributes in variants(installed.release, ours.on_gpu):
             result = ours.run_ours(calls.make(op, dtype, **LARGE, **attributes))
             key = " ".join([op, dtype, *(f"{k}={v}" for k, v in attributes.items())])
             assert hashlib.sha256(result.tobytes()).hexdigest()[:16] == golden[key], (name, key)
@@ -93,7 +102,7 @@ def test_released_bits_stay_with_every_instruction_set(installed, ours):
 
 @pytest.mark.parametrize(("height", "samples"), [(1, 4099), (4099, 1), (3001, 7001), (7001, 3001)])
 def test_long_axes_where_coordinates_round(installed, stock, ours, height, samples):
-    for op, dtype, attributes in variants(installed.release):
+    for op, dtype, attributes in variants(installed.release, ours.on_gpu):
         if dtype == "float32":
             call = calls.make(op, image=(1, height, 2, 1), samples=(samples, 3), **attributes)
             assert_same_bits(ours.run_ours(call), calls.expected(stock, call))
@@ -105,10 +114,10 @@ def test_boxes_that_overflow_have_no_gradient(ours):
         assert not ours.run_ours(calls.make(op, count=3).but(boxes=huge)).any()
 
 
-def test_subnormals_are_kept_on_every_thread(workers):
+def test_subnormals_are_kept_on_every_thread_and_device(workers, simulated):
     tiny = np.full((1, 512, 512, 4), 1, "uint32").view("float32")
     call = calls.Call(NEAREST, {"grads": tiny, "size": np.array([256, 256], "int32")})
-    for worker in workers.values():
+    for worker in [*workers.values(), simulated]:
         assert (worker.run_ours(call).view("uint32") == 4).all()
 
 

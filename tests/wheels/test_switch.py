@@ -54,7 +54,7 @@ def test_with_the_switch_off_it_is_stock(installed, stock):
             call = calls.make(op, "float16")
             for mode in ("eager", "function", "session"):
                 calls.assert_same_bits(worker.run(call, mode), stock.run(call))
-            assert worker.ask("our_calls", op) == 0
+            assert worker.our_calls(op) == 0
 
 
 @pytest.mark.parametrize(("value", "on"), [("1", True), ("True", True), ("false", False)])

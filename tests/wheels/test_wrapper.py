@@ -11,9 +11,9 @@ import pytest
 
 from samebits.cache import Cache
 from samebits.pipeline import build_wheel
-from samebits.proof import environment
 from samebits.release.table import resolve
 from samebits.render.patch_set import render_patch_set
+from samebits.runner import environment
 from tests.support import replace
 from tests.wheels.harness import INSIDE, check, python_for, variables
 
@@ -26,6 +26,7 @@ EXPECTED = {
     "uint8": FOLLOWS_THE_SWITCH,  # It refuses, and turns out to be asynchronous.
     "int16": ["InvalidArgumentError"] * 3,  # It refuses for another reason.
     "uint16": ["InvalidArgumentError", "stock", "InvalidArgumentError"],  # Ours refuses.
+    "complex64": FOLLOWS_THE_SWITCH,  # Both are asynchronous.
     "bool": ["stock"] * 3,  # We have no kernel.
 }
 
@@ -41,4 +42,8 @@ def test_every_pairing_of_kernels(project, tmp_path, line, registry):
     wheel = build_wheel(project, cache, render_patch_set(project, release), tmp_path).wheel
     python = environment.install(cache, python_for(release), wheel, tmp_path / "venv").python
     result = check([python, INSIDE / "switch_fixture.py"], env=variables())
-    assert json.loads(result.stdout) == [EXPECTED, EXPECTED]
+    refusals = {
+        name: [answer if "Error" in answer else "OutOfRangeError" for answer in answers]
+        for name, answers in EXPECTED.items()
+    }
+    assert json.loads(result.stdout) == [EXPECTED, EXPECTED, refusals, refusals]

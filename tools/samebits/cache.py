@@ -1,8 +1,9 @@
 """The user's cache folder. Whatever is in it under its final name is complete."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,12 +62,25 @@ class Cache:
 
     @contextmanager
     def scratch(self, name: str) -> Iterator[Path]:
-        """An empty folder that is removed afterwards."""
-        folder = self.path("scratch", name)
-        with self.lock(f"scratch-{name}"):
-            files.remove(folder)
-            folder.mkdir(exist_ok=True)
+        """An empty folder that is removed afterwards, or by its next user if we are killed."""
+        with self.own_folder("scratch", name) as folder:
             try:
                 yield folder
             finally:
                 files.remove(folder)
+
+    @contextmanager
+    def own_folder(self, kind: str, name: str) -> Iterator[Path]:
+        """Empties the first of name-0, name-1 and so on that no other samebits is using."""
+        for number in itertools.count():
+            lock = FileLock(self.path("locks", f"{kind}-{name}-{number}"))
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+                break
+        folder = self.path(kind, f"{name}-{number}")
+        try:
+            files.remove(folder)
+            folder.mkdir(exist_ok=True)
+            yield folder
+        finally:
+            lock.release()

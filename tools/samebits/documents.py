@@ -1,6 +1,7 @@
 """Reads the files that people write, and says exactly where one is wrong."""
 
 import difflib
+import json
 import tomllib
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, TypeVar
@@ -10,7 +11,8 @@ from pydantic_core import ErrorDetails
 
 from samebits.errors import InputError
 
-MAX_BYTES = 1 << 20
+MEBIBYTE = 1 << 20
+_SHOWN_PROBLEMS = 10
 
 
 class Model(BaseModel):
@@ -34,11 +36,11 @@ Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 D = TypeVar("D", bound=Document)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, mebibytes: int = 1) -> str:
     """UTF-8, with or without a byte order mark, and with any line ending."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of 1 MiB.")
+        if path.stat().st_size > mebibytes * MEBIBYTE:
+            raise InputError(f"{path} is larger than the limit of {mebibytes} MiB.")
         return path.read_text(encoding="utf-8-sig")
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
         raise InputError(f"There is no file {path}.") from None
@@ -48,12 +50,24 @@ def read_text(path: Path) -> str:
 
 def load(path: Path, kind: type[D]) -> D:
     try:
-        return kind.model_validate(tomllib.loads(read_text(path)))
+        return _validate(path, kind, tomllib.loads(read_text(path)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def load_json(path: Path, kind: type[D], mebibytes: int) -> D:
+    try:
+        return _validate(path, kind, json.loads(read_text(path, mebibytes)))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON: {error}") from None
+
+
+def _validate(path: Path, kind: type[D], value: object) -> D:
+    try:
+        return kind.model_validate(value)
     except ValidationError as error:
-        problems = (f"{path}: {_describe(details, kind)}" for details in error.errors())
-        raise InputError("\n".join(problems)) from None
+        found = error.errors()[:_SHOWN_PROBLEMS]
+        raise InputError("\n".join(f"{path}: {_describe(one, kind)}" for one in found)) from None
 
 
 def suggest(word: str, known: list[str]) -> str:

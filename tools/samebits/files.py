@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+
+from samebits.errors import InputError
 
 
 def remove(path: Path) -> None:
@@ -28,6 +31,16 @@ def staged(target: Path) -> Iterator[Path]:
         staging.replace(target)
     finally:
         remove(staging)
+
+
+def require_writable(folder: Path) -> None:
+    """So that a long run does not end with nowhere to put its result."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cause = f"Cannot write in {folder}: {error.strerror}."
+        raise InputError(cause, "Name another folder with --out.") from None
 
 
 def remove_abandoned(target: Path) -> None:

@@ -9,15 +9,17 @@ from pathlib import Path
 from samebits import digests, files, progress
 from samebits.apply.tree import Tree
 from samebits.cache import Cache
+from samebits.cases import catalog
 from samebits.compile import ptx
 from samebits.compile.bazel import compile_library
 from samebits.compile.platform import needed_versions, require_within
 from samebits.errors import ToolError
+from samebits.patchset.series import patches_for
 from samebits.project import Project
-from samebits.proof import environment
-from samebits.proof.verdict import Proof, prove
+from samebits.proof import Proof, prove
 from samebits.release.stock import stock_wheel
 from samebits.render.patch_set import PatchSet
+from samebits.runner import environment
 from samebits.toolchain import conda
 from samebits.wheel.pack import pack
 
@@ -35,7 +37,8 @@ def build_wheel(project: Project, cache: Cache, patch_set: PatchSet, out: Path) 
         raise ToolError("samebits builds wheels only on Linux x86-64.")
     release = patch_set.release
     target = out / patch_set.filename
-    receipt = cache.path("receipts", _fingerprint(patch_set))
+    cases = catalog.of_patches(patches_for(project, release), release)
+    receipt = cache.path("receipts", _fingerprint(project, patch_set))
     with cache.lock(f"build-{release.key}"):
         if target.is_file() and receipt.is_file():
             sha256 = digests.of_file(target)
@@ -47,7 +50,7 @@ def build_wheel(project: Project, cache: Cache, patch_set: PatchSet, out: Path) 
             wheel = _make(project, cache, patch_set, scratch)
             python = environment.interpreter(project, cache, release.python)
             installed = environment.install(cache, python, wheel, scratch / "environment")
-            proof = prove(patch_set, installed, cache.log(f"proof-{release.key}"))
+            proof = prove(cases, installed, cache.log(f"proof-{release.key}"))
             sha256 = digests.of_file(wheel)
             with files.staged(target) as staging:
                 shutil.copyfile(wheel, staging)
@@ -92,8 +95,8 @@ def _create_tree(root: Path, stock: Path) -> Tree:
         return Tree.create(root, stock)
 
 
-def _fingerprint(patch_set: PatchSet) -> str:
+def _fingerprint(project: Project, patch_set: PatchSet) -> str:
     """Changes with whatever could change the wheel or its proof."""
     code = sorted(Path(__file__).parent.rglob("*.py"))
-    code += [patch.cases_path for patch in patch_set.patches if patch.ops]
+    code += sorted(project.patches.glob("*/cases.*"))
     return digests.of_value([patch_set.version, patch_set.digest, *map(digests.of_file, code)])

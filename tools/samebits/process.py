@@ -4,8 +4,8 @@ import os
 import shlex
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from samebits.errors import ToolError
@@ -47,6 +47,52 @@ def run(
             return output
         file.write(output)
     raise ToolError(f"{failure}\n{_gist(log, child.returncode)}", remedy, log)
+
+
+@contextmanager
+def serving(
+    command: Sequence[str | Path], *, log: Path, env: Mapping[str, str]
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A program to talk to through its standard input and output. It is killed afterwards."""
+    pipe = subprocess.PIPE
+    with log.open("w") as file:
+        print("$", shlex.join(map(str, command)), file=file, flush=True)
+        child = subprocess.Popen(
+            command, env=env, stdin=pipe, stdout=pipe, stderr=file, start_new_session=True
+        )
+    with suppress(BrokenPipeError), child:
+        try:
+            yield child
+        finally:
+            kill(child)
+
+
+def hand_over(command: Sequence[str], env: Mapping[str, str]) -> int:
+    """Runs the user's own command on our terminal, and returns its status as a shell would."""
+    with subprocess.Popen(command, env=env) as child:
+        # The terminal sends Ctrl-C to both of us, and it is the command's to handle.
+        previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            status = child.wait()
+        finally:
+            signal.signal(signal.SIGINT, previous)
+            child.terminate()
+    return status if status >= 0 else 128 - status
+
+
+def kill(child: subprocess.Popen[bytes]) -> None:
+    if child.returncode is None:
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+
+
+def last_words(log: Path, status: int) -> str:
+    """How a program ended, in one line."""
+    lines = [line.strip() for line in log.read_text(errors="replace").splitlines()[1:]]
+    last = next(filter(None, reversed(lines)), "")[:400]
+    return (
+        f"{signal.strsignal(-status)}. {last}".strip() if status < 0 else last or f"exit {status}"
+    )
 
 
 def environment_without(*prefixes: str) -> dict[str, str]:

@@ -8,8 +8,12 @@ from typing import NoReturn
 import click
 
 from samebits.cli.apply import apply
+from samebits.cli.gpu_kit import gpu_kit
+from samebits.cli.matrix import matrix
 from samebits.cli.patches import patches
 from samebits.cli.render import render
+from samebits.cli.report import reports
+from samebits.cli.simulate import simulate
 from samebits.cli.wheel import wheel
 from samebits.errors import SamebitsError, ToolError
 from samebits.project import Project
@@ -17,7 +21,7 @@ from samebits.project import Project
 _INTERRUPTED = 130
 
 
-@click.group(commands=[wheel, patches, render, apply])
+@click.group(commands=[wheel, matrix, reports, simulate, gpu_kit, patches, render, apply])
 @click.help_option("-h", "--help")
 @click.version_option(package_name="samebits", prog_name="samebits")
 def samebits() -> None:
@@ -27,7 +31,7 @@ def samebits() -> None:
 def run(arguments: list[str], project: Project) -> int:
     """Returns the exit code."""
     try:
-        samebits.main(arguments, "samebits", obj=project, standalone_mode=False)
+        code = samebits.main(arguments, "samebits", obj=project, standalone_mode=False)
     except click.ClickException as error:
         error.show()
         return error.exit_code
@@ -40,7 +44,7 @@ def run(arguments: list[str], project: Project) -> int:
         return _report(ToolError(str(error), remedy if full else ""))
     except SamebitsError as error:
         return _report(error)
-    return 0
+    return int(code or 0)
 
 
 def main() -> NoReturn:

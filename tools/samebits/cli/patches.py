@@ -1,5 +1,6 @@
 import click
 
+from samebits.cases import catalog
 from samebits.cli.common import json_option, print_json
 from samebits.errors import VerdictError
 from samebits.patchset import revisions
@@ -63,8 +64,11 @@ def show(project: Project, name: str, as_json: bool) -> None:
 @json_option
 @click.pass_obj
 def check(project: Project, as_json: bool) -> None:
-    """Check that every line's patch set renders, and matches its locked revision."""
+    """Check that every line's patch set renders, has its cases, and matches its revision."""
     patch_sets = [render_patch_set(project, release) for release in releases(project)]
+    for release in releases(project):
+        catalog.of_patches(patches_for(project, release), release)
+        catalog.of_models(project, release)
     stale = [patch_set.release.line for patch_set in patch_sets if not patch_set.is_locked]
     if as_json:
         print_json(versions=[patch_set.version for patch_set in patch_sets], stale=stale)

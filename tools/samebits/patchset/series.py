@@ -19,7 +19,7 @@ class Patch:
 
     @property
     def cases_path(self) -> Path:
-        return self.manifest_path.with_name("cases.py")
+        return self.manifest_path.with_name("cases.toml")
 
 
 class _Series(Document):
@@ -36,7 +36,7 @@ def series(project: Project) -> tuple[Patch, ...]:
         patch = Patch(name, documents.load(path, Manifest), path)
         _check_requirements(patch, list(patches), "an earlier patch of the series")
         if patch.manifest.ops and not patch.cases_path.is_file():
-            raise InputError(f"{path}: a patch with 'ops' needs a cases.py beside it.")
+            raise InputError(f"{path}: a patch with 'ops' needs a cases.toml beside it.")
         patches[name] = patch
     for path in sorted(project.patches.glob("*/patch.toml")):
         if path.parent.name not in patches:

@@ -38,6 +38,10 @@ class Release(Model):
         return f"{self.version}-{self.sha256[:12]}"
 
     @property
+    def python_tag(self) -> str:
+        return "cp" + self.python.replace(".", "")
+
+    @property
     def stock_filename(self) -> str:
         return self._filename(self.version, self.stock_platform)
 
@@ -45,8 +49,7 @@ class Release(Model):
         return self._filename(f"{self.version}+{local_version}", self.platform)
 
     def _filename(self, version: str, platform: str) -> str:
-        python = "cp" + self.python.replace(".", "")
-        return f"tensorflow-{version}-{python}-{python}-{platform}.whl"
+        return f"tensorflow-{version}-{self.python_tag}-{self.python_tag}-{platform}.whl"
 
 
 class _Table(Document):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from samebits import digests, documents
 from samebits.errors import InputError
@@ -23,7 +23,6 @@ class RenderedPatch:
     requires: tuple[str, ...]
     files: Mapping[str, str]
     edits: tuple[Edit, ...]
-    cases_path: Path
 
     def paths(self, *suffixes: str) -> list[str]:
         return [path for path in self.files if path.endswith(suffixes)]
@@ -95,7 +94,6 @@ def _render(project: Project, release: Release, patch: Patch) -> RenderedPatch:
         requires=manifest.requires,
         files=files,
         edits=tuple(edit for edit in manifest.edits if edit.covers(release)),
-        cases_path=patch.cases_path,
     )
 
 

@@ -1,6 +1,7 @@
 """A clean environment with one wheel in it."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,14 +33,27 @@ def interpreter(project: Project, cache: Cache, version: str) -> Path:
     return conda.install(read_lock(project, f"python-{version}"), cache) / "bin" / "python"
 
 
-def install(cache: Cache, python: Path, wheel: Path, folder: Path) -> Environment:
-    """pip fetches the dependencies once, with the user's settings. uv installs them, quickly."""
-    wheelhouse = _wheelhouse(cache, python, metadata.requirements(wheel))
+def install(
+    cache: Cache,
+    python: Path,
+    wheel: Path,
+    folder: Path,
+    pins: Sequence[str] = (),
+    cuda: bool = False,
+) -> Environment:
+    """pip fetches the dependencies once, with the user's settings. uv installs them, quickly.
+
+    `cuda` adds NVIDIA's libraries, if the wheel names them. Older lines use the machine's.
+    """
+    needs = metadata.requirements(wheel)
+    also = [*pins, *(need.partition(";")[0] for need in needs if cuda and "and-cuda" in need)]
+    wheelhouse = _wheelhouse(cache, python, sorted({*needs, *also}))
     environment = Environment(folder)
-    uv = [find_uv_bin(), "--no-config", "--offline", f"--cache-dir={folder}.cache"]
+    # Environments side by side unpack their common dependencies only once.
+    uv = [find_uv_bin(), "--no-config", "--offline", f"--cache-dir={folder.with_name('uv-cache')}"]
     commands: list[list[str | Path]] = [
         ["venv", "--python", python, folder],
-        ["pip", "install", "--python", folder, "--no-index", "--find-links", wheelhouse, wheel],
+        ["pip", "install", "-p", folder, "--no-index", "-f", wheelhouse, "--", wheel, *also],
     ]
     with progress.step(f"Installing {wheel.name}"):
         for command in commands:

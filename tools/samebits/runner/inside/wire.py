@@ -1,13 +1,14 @@
 """Carries arrays between Pythons whose NumPys cannot read each other's pickles."""
 
 import pickle
+from typing import IO, Any
 
 import numpy as np
 
 
-def send(file, message):
+def send(file: IO[bytes], message: object) -> None:
     class Pickler(pickle.Pickler):
-        def persistent_id(self, value):
+        def persistent_id(self, value: object) -> object:
             if isinstance(value, np.ndarray):
                 return value.dtype.name, value.shape, value.tobytes()
             return None
@@ -16,9 +17,9 @@ def send(file, message):
     file.flush()
 
 
-def receive(file, bfloat16):
+def receive(file: IO[bytes], bfloat16: Any) -> Any:
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, value):
+        def persistent_load(self, value: Any) -> object:
             name, shape, data = value
             dtype = bfloat16 if name == "bfloat16" else name
             return np.frombuffer(data, np.uint8).view(dtype).reshape(shape)

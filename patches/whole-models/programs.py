@@ -1,0 +1,101 @@
+"""Small whole models. Each trains from fixed weights on fixed data, and returns its weights.
+
+No tensor has more than two consumers: stock's AddN sums three gradients in either of two orders.
+"""
+
+from typing import Any, Callable, Dict, List
+
+import numpy as np
+import tensorflow as tf
+
+STEPS = 10
+RATE = 0.05
+
+Place = Callable[[Any], str]
+Weights = Dict[str, Any]
+
+
+def u_net(place: Place) -> Any:
+    rng = np.random.RandomState(0)
+    images = rng.randn(2, 32, 32, 3).astype("float32")
+    masks = (images[..., :1] + images[..., 1:2] > 0).astype("float32")
+
+    def loss(weights: Weights) -> Any:
+        full = _convolve(images, weights["full"])
+        half = _convolve(tf.nn.avg_pool2d(full, 2, 2, "VALID"), weights["half"])
+        quarter = _convolve(tf.nn.avg_pool2d(half, 2, 2, "VALID"), weights["quarter"])
+        up = tf.image.resize(quarter, [16, 16], "nearest")
+        up = _convolve(tf.concat([up, half], -1), weights["up"])
+        up = tf.image.resize(up, [32, 32], "bilinear")
+        return _cross_entropy(
+            masks, tf.nn.conv2d(tf.concat([up, full], -1), weights["out"], 1, "SAME")
+        )
+
+    shapes = {
+        "full": [3, 3, 3, 8],
+        "half": [3, 3, 8, 8],
+        "quarter": [3, 3, 8, 8],
+        "up": [3, 3, 16, 8],
+        "out": [1, 1, 16, 1],
+    }
+    return _train(loss, shapes, rng, place)
+
+
+def mask_r_cnn(place: Place) -> Any:
+    """A two-level pyramid. A box head refines the proposals, and a mask head crops by them."""
+    rng = np.random.RandomState(0)
+    images = rng.randn(2, 32, 32, 3).astype("float32")
+    corner, extent = rng.uniform(0.05, 0.45, (2, 32, 2)).astype("float32")
+    proposals = np.hstack([corner, corner + extent])
+    truths = (proposals + rng.uniform(-0.05, 0.05, (32, 4))).astype("float32")
+    owners = rng.randint(0, 2, 32).astype("int32")
+    masks = rng.randint(0, 2, (32, 14, 14, 1)).astype("float32")
+
+    def loss(weights: Weights) -> Any:
+        fine = _convolve(images, weights["fine"], stride=2)
+        coarse = _convolve(fine, weights["coarse"], stride=2)
+        merged = fine + tf.image.resize(coarse, [16, 16], "nearest")
+        pooled = tf.image.crop_and_resize(coarse, proposals, owners, [7, 7])
+        boxes = proposals + 0.05 * tf.tanh(tf.reshape(pooled, [32, -1]) @ weights["box"])
+        aligned = tf.image.crop_and_resize(merged, boxes, owners, [14, 14])
+        logits = tf.nn.conv2d(_convolve(aligned, weights["mask"]), weights["out"], 1, "SAME")
+        return _cross_entropy(masks, logits) + tf.reduce_mean(tf.square(boxes - truths))
+
+    shapes = {
+        "fine": [3, 3, 3, 16],
+        "coarse": [3, 3, 16, 16],
+        "box": [7 * 7 * 16, 4],
+        "mask": [3, 3, 16, 8],
+        "out": [1, 1, 8, 1],
+    }
+    return _train(loss, shapes, rng, place)
+
+
+def _convolve(images: Any, kernel: Any, stride: int = 1) -> Any:
+    return tf.nn.relu(tf.nn.conv2d(images, kernel, stride, "SAME"))
+
+
+def _cross_entropy(labels: Any, logits: Any) -> Any:
+    return tf.reduce_mean(tf.nn.softplus((1 - 2 * labels) * logits))
+
+
+def _train(
+    loss: Callable[[Weights], Any], shapes: Dict[str, List[int]], rng: Any, place: Place
+) -> Any:
+    def step(weights: Weights) -> Weights:
+        with tf.compat.v1.get_default_graph().device(place):
+            with tf.GradientTape() as tape:
+                tape.watch(weights)
+                value = loss(weights)
+            gradients = tape.gradient(value, weights)
+            return {name: weights[name] - RATE * gradients[name] for name in shapes}
+
+    with tf.device("/CPU:0"):
+        weights = {
+            name: tf.constant(rng.randn(*shape) * np.sqrt(2 / np.prod(shape[:-1])), "float32")
+            for name, shape in shapes.items()
+        }
+    traced = tf.function(step, autograph=False)
+    for _ in range(STEPS):
+        weights = traced(weights)
+    return np.concatenate([weights[name].numpy().ravel() for name in shapes])

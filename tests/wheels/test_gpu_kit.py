@@ -1,0 +1,148 @@
+"""The GPU kit, with the simulator as its GPU."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from samebits import cli
+from samebits.cache import Cache
+from samebits.compile import ptx
+from samebits.matrix.devices import real_gpus
+from samebits.project import Project
+from samebits.simulator.machine import Simulator
+from samebits.wheel.pack import LIBRARY
+from tests.wheels.harness import check, simulation
+
+
+@pytest.fixture(scope="module")
+def kit(install, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kit") / "gpu kit"
+    check(
+        [
+            sys.executable,
+            "-m",
+            "samebits",
+            "gpu-kit",
+            "--wheel",
+            install("2.3").wheel,
+            "--out",
+            folder,
+        ]
+    )
+    return folder
+
+
+@pytest.fixture
+def small_kit(kit, tmp_path):
+    """A copy with one case, and a way to change it."""
+    folder = shutil.copytree(kit, tmp_path / "kit")
+
+    def keep(change=lambda _: None):
+        index = json.loads((kit / "kit.json").read_text())
+        index |= {"checks": index["checks"][:1], "timings": []}
+        change(index["checks"][0])
+        (folder / "kit.json").write_text(json.dumps(index))
+        return folder
+
+    return keep
+
+
+def run(folder, *options, python=sys.executable, **variables):
+    command = [python, "-I", folder / "check.py", *options]
+    return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+
+
+def test_it_passes_and_gives_no_time_for_a_simulated_gpu(kit, install, tmp_path):
+    # The wheel's own Python is the oldest at hand.
+    python = install("2.3").python
+    path = {"PATH": "/usr/bin:/bin"}
+    finished = run(kit, "--json", tmp_path / "out.json", python=python, **simulation() | path)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    results = json.loads((tmp_path / "out.json").read_text())
+    assert results["device"]["kind"] == "simulated"
+    assert results["checks"]["bits from PTX, by JIT"] == []
+    assert len({found["id"].split(",")[0] for found in results["timings"]}) == 4
+    for found in results["timings"]:
+        assert {time for side in ("ours", "stock") for _, time in found[side]} == {None}
+        assert any(re.match("Resize|Crop", name) for name, _ in found["stock"])
+    assert " us" not in finished.stdout
+
+
+def test_it_is_small_and_launches_every_kernel_from_the_shipped_fatbins(kit, install, tmp_path):
+    assert sum(path.stat().st_size for path in kit.rglob("*")) < 20e6
+    with zipfile.ZipFile(install("2.3").wheel) as archive:
+        shipped, library = archive.read(LIBRARY), archive.extract(LIBRARY, tmp_path)
+    assert [path.read_bytes() in shipped for path in kit.glob("kernels/*")] == [True] * 4
+
+    compilers = Simulator.install(Project.own(), Cache.of_user()).translator.compilers
+    entries = re.findall(r"\.entry (\w+)", ptx.extract(library, compilers, tmp_path / "log"))
+    checks = json.loads((kit / "kit.json").read_text())["checks"]
+    launched = {step.get("kernel") for case in checks for step in case["plan"]["steps"]}
+    # 2.3 has no bfloat16 gradient.
+    assert [name for name in entries if name not in launched and "bf16" not in name] == []
+
+    # A real driver must be able to compile what was cut out of stock's modules.
+    for path in kit.glob("stock/*"):
+        check([compilers / "bin/ptxas", "-arch=sm_90", path, "-o", os.devnull])
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda case: case.update(sha256="0" * 64),
+        lambda case: case["plan"]["steps"].pop(),
+        lambda case: case["plan"]["steps"][-1].update(block=[2048, 1, 1]),
+    ],
+    ids=["digest", "unwritten-output", "refused-launch"],
+)
+def test_wrong_bits_fail(small_kit, spoil):
+    finished = run(small_kit(spoil), "--bits-only", **simulation())
+    assert finished.returncode == 1
+    assert "FAILED" in finished.stdout
+
+
+def test_a_sanitizer_is_run_and_heeded(small_kit, tmp_path):
+    # The real one needs a real GPU.
+    fake = tmp_path / "compute-sanitizer"
+    fake.write_text('#!/bin/sh\n[ "$2" = racecheck ] && echo a hazard && exit 1\nshift 4; "$@"\n')
+    fake.chmod(0o755)
+    finished = run(small_kit(), **simulation(), PATH=f"{tmp_path}:{os.environ['PATH']}")
+    assert finished.returncode == 1
+    assert "memcheck: ok\ncompute-sanitizer racecheck: FAILED\n  a hazard" in finished.stdout
+
+
+@pytest.mark.parametrize(
+    ("machine", "message"),
+    [({"driver": 11080}, "CUDA 12.0"), ({"capability": 35}, "capability 5.0")],
+)
+def test_a_machine_that_is_too_old_is_told_the_minimum(kit, machine, message):
+    finished = run(kit, **simulation(**machine))
+    assert finished.returncode == 3
+    assert message in finished.stderr
+
+
+def test_it_passes_on_a_real_gpu(kit, tmp_path):
+    if not real_gpus(Cache(tmp_path)):
+        pytest.skip("There is no real GPU.")
+    finished = run(kit)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    assert "(real)" in finished.stdout
+
+
+def test_no_gpu_is_no_pass(kit):
+    assert run(kit, CUDA_VISIBLE_DEVICES="-1").returncode == 3
+
+
+def test_a_folder_of_other_files_is_left_alone(install, project, tmp_path):
+    (tmp_path / "results.json").write_text("mine")
+    assert (
+        cli.run(["gpu-kit", "--wheel", str(install("2.3").wheel), "--out", str(tmp_path)], project)
+        == 2
+    )
+    assert (tmp_path / "results.json").read_text() == "mine"

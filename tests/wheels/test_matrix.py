@@ -1,0 +1,196 @@
+"""The matrix on real wheels: it passes good ones, and catches each fault that is planted."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from samebits import cli, digests, pipeline
+from samebits.cache import Cache
+from samebits.compile import ptx
+from samebits.matrix.devices import real_gpus
+from samebits.matrix.execute import Station
+from samebits.matrix.plan import Selection
+from samebits.matrix.run import Matrix
+from samebits.matrix.subject import Subject
+from samebits.release.stock import stock_wheel
+from samebits.release.table import resolve
+from samebits.render.patch_set import render_patch_set
+from samebits.report import storage
+from samebits.report.model import Report
+from samebits.runner.environment import Environment
+from samebits.wheel import archive
+from samebits.wheel.pack import LIBRARY
+from tests.support import replace
+from tests.wheels.harness import check, simulation, variables
+
+FAULTS = Path(__file__).with_name("planted_faults.h")
+
+
+@pytest.fixture
+def matrix(project, tmp_path, capsys, monkeypatch):
+    """Returns the exit code, and the report that was printed."""
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1")
+
+    def run(wheel, *options):
+        arguments = ["matrix", "--json", "--wheel", wheel, "--out", tmp_path / "reports", *options]
+        code = cli.run([str(argument) for argument in arguments], project)
+        out, err = capsys.readouterr()
+        assert out, err
+        return code, Report(**json.loads(out))
+
+    return run
+
+
+def test_our_wheel_passes_and_stock_fails_beside_it(installed):
+    command = [sys.executable, "-m", "samebits", "matrix", "--wheel", installed.wheel]
+    out = check(command, env=variables()).stdout
+    paths = [installed.wheel.with_suffix(f".report.{kind}") for kind in ("json", "xml", "html")]
+    assert all(str(path) in out and path.stat().st_size for path in paths)
+    report = storage.read(paths[0])
+    assert (report.verdict, report.complete) == ("passed", True)
+    assert report.wheel.sha256 == digests.of_file(installed.wheel)
+    assert {"u-net", "mask-r-cnn", "crop-and-resize-grad"} < report.verdicts.keys()
+    assert report.hosts[0].devices["simulated-gpu"].kind == "simulated"
+
+    # Not just one of each patch: every case on the simulator could have failed.
+    reruns = [c for c in report.cells if (c.device, c.axis) == ("simulated-gpu", "rerun")]
+    assert [cell.id for cell in reruns if not cell.control_failed] == []
+    old = installed.release.line == "2.3"
+    assert {cell.stock.status for cell in reruns} == {"differs" if old else "raised"}
+    assert len({cell.case.split(",")[0] for cell in reruns}) == (6 if old else 5)
+    models = [c for c in report.cells if c.id.endswith("simulated-gpu,process=2/process")][-2:]
+    assert [(c.case, c.control_failed) for c in models] == [("u-net", True), ("mask-r-cnn", True)]
+    assert any(case.heat for case in report.cases) == old
+
+
+def test_the_stock_wheel_fails(installed, matrix):
+    wheel = stock_wheel(installed.release, Cache.of_user())
+    code, report = matrix(wheel, "--cell", "*Nearest*,float32,channels=3/*/rerun")
+    assert (code, report.verdict) == (1, "failed")
+    reruns = {cell.device: cell.patched.status for cell in report.cells if cell.axis == "rerun"}
+    on_gpu = "differs" if installed.release.line == "2.3" else "raised"
+    assert reruns == {"cpu": "not-ours", "simulated-gpu": on_gpu}
+
+
+def test_shards_merge_and_a_control_that_never_fails_is_unproven(
+    install, matrix, project, tmp_path
+):
+    options = [
+        install("2.3").wheel,
+        "--patch",
+        "resize-bilinear-grad",
+        "--device",
+        "cpu",
+        "--shard",
+    ]
+    (first_code, first), (second_code, second) = (matrix(*options, n) for n in ("1/2", "2/2"))
+    assert (first_code, second_code) == (0, 0)
+    assert (
+        cli.run(["report", "merge", *map(str, tmp_path.glob("reports/*-of-2.json"))], project) == 1
+    )
+    merged = storage.read(next(tmp_path.glob("reports/*.report.json")))
+    assert merged.cells == first.cells + second.cells
+    assert merged.verdicts == {"resize-bilinear-grad": "unproven"}
+    assert {cell.stock.runs for cell in merged.cells if cell.axis == "rerun"} == {100}
+
+
+def test_each_planted_fault_is_caught(project, matrix, tmp_path, monkeypatch, capsys):
+    kernels = project.templates / "kernels"
+    replace(project.bazel / "rules.bzl", "-fmad=false", "-fmad=true")
+    barrier = "    __syncthreads();\n  }"
+    replace(kernels / "image/crop_boxes_grad_gpu.h", barrier, "  }")
+    replace(
+        kernels / "overlay/resize_nearest_grad.cu", "GPU_ENTRY(", FAULTS.read_text() + "GPU_ENTRY("
+    )
+    # Zeros that repeat perfectly, along every axis of the CPU.
+    replace(kernels / "image/crop_boxes_grad_cpu.h", "memcpy(", "sums = {};\n    memcpy(")
+    # The build's own lint would stop the first two.
+    monkeypatch.setattr(ptx, "require_exact", lambda _: None)
+    patch_set = render_patch_set(project, resolve(project, "2.3"))
+    wheel = pipeline.build_wheel(project, Cache.of_user(), patch_set, tmp_path).wheel
+
+    nearest = "ResizeNearestNeighborGrad,{},channels={}/simulated-gpu".format
+    contracted = "ResizeBilinearGrad,float32,half_pixel_centers,channels=3/simulated-gpu"
+    boxes = "CropAndResizeGradBoxes,float32,channels=64"
+    expected = {
+        f"{nearest('float32', 3)}/rerun": "differs",  # A float atomic.
+        f"{nearest('float32', 8)}/rerun": "ok",
+        f"{nearest('float64', 3)}/oracle": "crashed",  # An overrun.
+        f"{nearest('float64', 8)}/oracle": "ok",
+        f"{nearest('float16', 3)}/oracle": "wrong",  # Zeros, against a float64 reference.
+        f"{contracted}/rerun": "ok",
+        f"{contracted}/device": "differs",
+        f"{boxes}/simulated-gpu,seed=2/seed": "differs",  # A missing barrier.
+        f"{boxes}/cpu,threads=8/rerun": "ok",
+        f"{boxes}/cpu/oracle": "wrong",
+        "mask-r-cnn/cpu/oracle": "wrong",
+    }
+    code, report = matrix(wheel, *(word for name in expected for word in ("--cell", name)))
+    outcomes = {cell.id: cell.patched for cell in report.cells}
+    assert (code, {name: outcome.status for name, outcome in outcomes.items()}) == (1, expected)
+    assert "writes 8 bytes out of bounds" in outcomes[f"{nearest('float64', 3)}/oracle"].message
+    assert outcomes[f"{nearest('float32', 3)}/rerun"].index == (0, 0, 0, 0)
+
+    # A failure says how to see it again, and that gives the same failure.
+    wanted = outcomes[f"{contracted}/device"]
+    assert (
+        cli.run(["matrix", "--wheel", str(wheel), "--cell", f"{contracted}/device"], project) == 1
+    )
+    lines = capsys.readouterr().out.splitlines()
+    assert f"  differs on the device axis: {wanted.message}" in lines
+    assert f"at {list(wanted.index)}" in wanted.message
+    assert f"{wanted.ulps} ulp" in wanted.message
+    command = ["samebits", "matrix", "--wheel", str(wheel), "--cell", f"{contracted}/device"]
+    assert f"  {shlex.join(command)}" in lines
+
+
+def test_a_library_that_did_not_load_is_caught(install, matrix, tmp_path):
+    good = install("2.3").wheel
+    stem = good.name.partition("-cp")[0]
+    archive.rewrite(good, tmp_path / good.name, stem, stem, {LIBRARY: b"not a library"})
+    code, report = matrix(tmp_path / good.name, "--patch", "resize-nearest-grad", "--device", "cpu")
+    assert code == 1
+    assert all("did not load" in cell.patched.message for cell in report.cells)
+
+
+def test_a_crash_and_a_hang_fail_by_name_and_the_rest_go_on(install, matrix, project):
+    folder = project.patches / "overlay-runtime"
+    bodies = {"crashes": "os.abort()", "hangs": "time.sleep(999)", "works": "return [1.5]"}
+    functions = "".join(f"def {name}(place):\n    {body}\n" for name, body in bodies.items())
+    (folder / "programs.py").write_text(f"import os, time\n{functions}")
+    (folder / "cases.py").write_text("def answer():\n    return [1.5]\n")
+    declared = '[[programs]]\nname = "{}"\noracle = "float64"\nreference = "answer"\n'.format
+    (folder / "cases.toml").write_text(
+        "format = 1\nonly_adds_api = true\n" + "".join(map(declared, bodies))
+    )
+    code, report = matrix(install("2.3").wheel, "--cell", "[chw]*s/cpu/oracle", "--timeout", "5")
+    found = {cell.case: (cell.patched.status, cell.stock) for cell in report.cells}
+    assert (code, found) == (
+        1,
+        {"crashes": ("crashed", None), "hangs": ("hung", None), "works": ("ok", None)},
+    )
+
+
+def test_the_cells_of_a_real_gpu_with_the_simulator_in_its_place(install, project, tmp_path):
+    installed = install("2.3")
+    environment = Environment(installed.python.parents[1])
+    sides = {"patched": {}, "stock": {"PYTHONPATH": str(installed.stock)}}
+    stations = {
+        (side, device): Station(environment, variables | more)
+        for side, variables in sides.items()
+        for device, more in [("cpu", {}), ("gpu", simulation())]
+    }
+    selection = Selection(cells=["CropAndResizeGradBoxes,float32,channels=3/gpu*"])
+    planned = Matrix.of(project, Subject.of(project, installed.wheel), selection, ["A", "B"])
+    report = planned.run(stations, tmp_path, 60, lambda _: None)
+    assert report.verdict == "passed"
+    assert {cell.axis for cell in report.cells if cell.control_failed} >= {"rerun", "load"}
+
+
+def test_the_simulator_is_never_taken_for_a_real_gpu(tmp_path, monkeypatch):
+    for name, value in simulation().items():
+        monkeypatch.setenv(name, value)
+    assert real_gpus(Cache(tmp_path)) == []

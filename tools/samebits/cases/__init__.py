@@ -1,0 +1,1 @@
+"""What each patch declares as evidence: calls and programs, with their oracles."""

@@ -1,0 +1,68 @@
+"""The format of cases.toml."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from samebits.documents import Document, Model
+from samebits.patchset.manifest import OneLine, Ranged
+
+Device = Literal["cpu", "simulated-gpu", "gpu"]
+# "oracle" varies nothing. It is here because it has cells and exemptions as the others do.
+Axis = Literal["oracle", "rerun", "process", "threads", "mode", "device", "seed", "load"]
+Dtype = Literal["float16", "bfloat16", "float32", "float64"]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
+Values = dict[Name, bool | int | float | Annotated[str, Field(pattern=r"^[\w.+-]*$")]]
+
+
+class Exemption(Model):
+    """With no axis it is from whole devices, and with no devices from an axis on all of them."""
+
+    axis: Axis | None = None
+    devices: tuple[Device, ...] = ()
+    why: OneLine
+
+    @model_validator(mode="after")
+    def _leaves_something_to_check(self) -> Self:
+        if self.axis in (None, "oracle") and not self.devices:
+            raise ValueError("name the 'devices', or an 'axis' other than the oracle")
+        return self
+
+    def covers(self, axis: Axis, device: Device) -> bool:
+        return self.axis in (None, axis) and device in (self.devices or [device])
+
+
+class Declaration(Ranged):
+    oracle: Literal["stock", "float64"]
+    reference: Name | None = None
+    tolerance: Annotated[PositiveFloat, Field(le=0.01)] = 1e-5
+    exempt: tuple[Exemption, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_its_reference(self) -> Self:
+        if (self.oracle == "float64") != (self.reference is not None):
+            raise ValueError("a float64 oracle, and no other, needs a 'reference'")
+        return self
+
+
+class Calls(Declaration):
+    """A case for each dtype, set of attributes and set of sizes."""
+
+    op: Name
+    inputs: Name
+    dtypes: Annotated[tuple[Dtype, ...], Field(min_length=1)]
+    attributes: Annotated[tuple[Values, ...], Field(min_length=1)] = ({},)
+    sizes: Annotated[tuple[Values, ...], Field(min_length=1)] = ({},)
+    stock_races_on_cpu: bool = False
+
+
+class Program(Declaration):
+    name: Name
+    ops: tuple[Name, ...] = ()
+
+
+class Declarations(Document):
+    only_adds_api: bool = False
+    calls: tuple[Calls, ...] = ()
+    programs: tuple[Program, ...] = ()
+    timings: tuple[Calls, ...] = ()

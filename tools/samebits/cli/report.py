@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import click
+from rich.console import Console
+
+from samebits.cli.common import FOLDER, json_option
+from samebits.errors import VerdictError
+from samebits.project import Project
+from samebits.report import storage, terminal, words
+from samebits.report.grid import Grid, devices_of
+from samebits.report.merge import merge
+from samebits.report.model import Report
+
+
+@click.group("report")
+def reports() -> None:
+    """Work with the reports of a matrix."""
+
+
+@reports.command("merge")
+@click.argument("shards", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--out", type=FOLDER, help="The merged report's folder.  [default: the first shard's]"
+)
+@json_option
+@click.pass_obj
+def merge_(project: Project, shards: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
+    """Join the JSON reports of all the SHARDS of a matrix, and give its verdict."""
+    report = merge({path: storage.read(path) for path in shards})
+    conclude(project, report, out or shards[0].parent, as_json, report.wheel.filename)
+
+
+def show(report: Report, as_json: bool, wheel: str) -> None:
+    if as_json:
+        click.echo(storage.to_json(report), nl=False)
+        return
+    console = Console(markup=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 120
+    console.print(terminal.table(Grid.of(report.cases, report.cells, devices_of(report.cells))))
+    click.echo("\n".join(["", *terminal.summary(report, wheel)]))
+
+
+def conclude(project: Project, report: Report, folder: Path, as_json: bool, wheel: str) -> None:
+    """Shows and stores the report, and fails unless it passed."""
+    show(report, as_json, wheel)
+    paths = storage.write(project, report, folder)
+    if not as_json:
+        click.echo("\n".join(["", *terminal.verdicts(report), "", *map(str, paths)]))
+    count, partial = len(report.cells), words.partiality(report)
+    if report.verdict == "failed":
+        raise VerdictError(f"{len(list(report.failures()))} of {count} cells failed.")
+    if report.scope.shard:
+        line = f"This shard's {count} cells passed. `samebits report merge` gives the verdict."
+    elif report.verdict == "unproven":
+        names = [name for name, verdict in report.verdicts.items() if verdict == "unproven"]
+        raise VerdictError(f"No cell failed, but these are unproven: {', '.join(names)}.", partial)
+    else:
+        line = f"All {count} cells passed. {partial}".strip()
+    click.echo(line, err=as_json)

@@ -1,0 +1,44 @@
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+import click
+
+from samebits import process, progress
+from samebits.cache import Cache
+from samebits.errors import InputError
+from samebits.matrix.subject import Subject
+from samebits.project import Project
+from samebits.simulator.machine import Simulator
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option("--wheel", required=True, type=click.Path(path_type=Path), help="Ours, or stock.")
+@click.option(
+    "--seed", type=click.IntRange(0, 2**64 - 1), help="Of the schedule.  [default: random]"
+)
+@click.option("--gpus", type=click.IntRange(1, 8), default=2, show_default=True, help="How many.")
+@click.argument("command", nargs=-1, required=True)
+@click.pass_obj
+def simulate(
+    project: Project, wheel: Path, seed: int | None, gpus: int, command: tuple[str, ...]
+) -> None:
+    """Run COMMAND with simulated GPUs, and the wheel's `python` first on PATH."""
+    cache = Cache.of_user()
+    subject = Subject.of(project, wheel)
+    simulator = Simulator.install(project, cache)
+    seed = secrets.randbits(32) if seed is None else seed
+    with cache.scratch("simulate") as scratch:
+        environment = subject.install(project, cache, scratch / "environment")
+        path = os.pathsep.join([str(environment.python.parent), *os.get_exec_path()])
+        if shutil.which(command[0], path=path) is None:
+            raise InputError(f"There is no program {command[0][:200]!r}.")
+        variables = process.environment_without("PYTHONHOME") | simulator.variables(
+            seed, devices=gpus
+        )
+        progress.say(f"Running on {gpus} simulated GPU{'s' * (gpus > 1)}, with --seed {seed}")
+        status = process.hand_over(
+            command, variables | {"PATH": path, "VIRTUAL_ENV": str(environment.root)}
+        )
+    raise click.exceptions.Exit(status)

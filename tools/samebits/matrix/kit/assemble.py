@@ -1,0 +1,119 @@
+"""Records each case on the simulator, and writes the kit's folder."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from samebits import files, progress
+from samebits.cache import Cache
+from samebits.cases import catalog
+from samebits.cases.catalog import CallCase
+from samebits.errors import InputError, ToolError, VerdictError
+from samebits.matrix import compare
+from samebits.matrix.execute import recipe
+from samebits.matrix.kit.recorder import Plan, Recorder
+from samebits.matrix.plan import Setting, is_exempt
+from samebits.matrix.subject import Subject
+from samebits.project import Project
+from samebits.release.stock import stock_wheel
+from samebits.runner.worker import SWITCH_ON, Array, Worker, WorkerError
+from samebits.simulator import trace
+from samebits.simulator.machine import Simulator
+
+MAX_BYTES = 20_000_000
+_INDEX = "kit.json"
+_CONTENTS = {_INDEX, "check.py", "inputs", "kernels", "stock"}
+
+
+@dataclass(frozen=True)
+class _Studio:
+    worker: Worker
+    recorder: Recorder
+    trace: Path
+
+    def record(self, case: CallCase) -> tuple[Plan, Array]:
+        result = self.worker.run(recipe(case, Setting("simulated-gpu"), ())).results[0]
+        return self.recorder.plan(trace.take(self.trace)), result
+
+    def check(self, case: CallCase) -> Plan:
+        """The digest to expect is that of the CPU kernel, so it does not rest on the simulator."""
+        wanted = self.worker.run(recipe(case, Setting("cpu"), ())).results[0]
+        plan, result = self.record(case)
+        if difference := compare.in_bits(result, wanted):
+            raise VerdictError(f"{case.id} differs on the simulated GPU: {difference.message}.")
+        return {
+            "id": case.id,
+            "dtype": wanted.dtype.name,
+            "sha256": compare.digest(wanted),
+            "plan": plan,
+        }
+
+
+def assemble(project: Project, cache: Cache, subject: Subject, folder: Path) -> int:
+    """Returns the kit's size in bytes."""
+    if not subject.identity.patches:
+        raise InputError(f"{subject.path} is not a wheel that samebits built.")
+    _require_replaceable(folder)
+    release = subject.release
+    cases = [
+        case
+        for case in catalog.of_patches(subject.patches, release)
+        if isinstance(case, CallCase) and not is_exempt(case, "device", "gpu")
+    ]
+    timings = catalog.timings(subject.patches, release)
+    control = Subject.of(project, stock_wheel(release, cache))
+
+    with files.staged(folder.resolve()) as staging:
+        staging.mkdir()
+        with _studio(project, cache, subject, staging, SWITCH_ON) as ours:
+            checks = [ours.check(case) for case in cases]
+            timed = [ours.check(case) for case in timings]
+        with _studio(project, cache, control, staging, {}) as stock:
+            stock.record(cases[0])  # What stock sets up only once must not count in its time.
+            for entry, case in zip(timed, timings, strict=True):
+                entry["stock"] = stock.record(case)[0]
+        wheel = subject.identity.model_dump(include={"filename", "sha256", "stock_sha256"})
+        index = {"format": 1, "wheel": wheel, "checks": checks, "timings": timed}
+        (staging / _INDEX).write_text(json.dumps(index) + "\n")
+        shutil.copyfile(project.templates / "gpu-kit" / "check.py", staging / "check.py")
+        size = sum(path.stat().st_size for path in staging.rglob("*") if path.is_file())
+        if size >= MAX_BYTES:
+            raise InputError(
+                f"The kit would take {size / 1e6:.0f} MB, and the limit is {MAX_BYTES / 1e6:.0f}.",
+                "Build a large input by repeating a few thousand random values, so it compresses.",
+            )
+        files.remove(folder.resolve())
+    return size
+
+
+@contextmanager
+def _studio(
+    project: Project, cache: Cache, wheel: Subject, folder: Path, switch: Mapping[str, str]
+) -> Iterator[_Studio]:
+    simulator = Simulator.install(project, cache)
+    log = cache.log(f"gpu-kit-{wheel.identity.version}")
+    with cache.scratch("gpu-kit") as scratch:
+        environment = wheel.install(project, cache, scratch / "environment")
+        variables = simulator.variables(1, trace=scratch / "trace") | {"CUDA_VISIBLE_DEVICES": "0"}
+        is_stock = not wheel.identity.patches
+        recorder = Recorder(folder, simulator.translator, is_stock, cache.log("demangle"))
+        with (
+            progress.step(f"Recording the launches of {wheel.identity.version}"),
+            Worker.start(environment, variables | dict(switch), log, threads=2) as worker,
+        ):
+            try:
+                yield _Studio(worker, recorder, scratch / "trace")
+            except WorkerError as error:
+                raise ToolError(f"A case failed on the simulated GPU: {error}", log=log) from None
+
+
+def _require_replaceable(folder: Path) -> None:
+    names = {path.name for path in folder.iterdir()} if folder.exists() else set()
+    if names and (_INDEX not in names or names - _CONTENTS):
+        raise InputError(
+            f"{folder} holds files that are not a GPU kit's.",
+            "Nothing was changed. Move them, or name another folder with --out.",
+        )

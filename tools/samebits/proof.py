@@ -1,0 +1,89 @@
+"""Judges a new wheel's takeover by its effect. That the swap ran proves nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from samebits import progress
+from samebits.cases.catalog import CallCase, Case
+from samebits.errors import ToolError, VerdictError
+from samebits.runner.environment import Environment
+from samebits.runner.worker import NO_GPU, Worker, WorkerError
+
+RERUNS = 20
+# Stock's races show reliably at eight threads, even on two cores.
+_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One case, rerun with the switch in one position."""
+
+    op: str
+    stock_races: bool
+    distinct: int
+    our_calls: int
+    gpu_registrations: int
+
+
+@dataclass(frozen=True)
+class Proof:
+    off: Sequence[Observation]
+    on: Sequence[Observation]
+
+    def failures(self) -> Iterator[str]:
+        for off, on in zip(self.off, self.on, strict=True):
+            if off.our_calls:
+                yield f"{on.op}: our kernel ran with the switch off"
+            if on.our_calls != RERUNS:
+                yield f"{on.op}: our kernel ran {on.our_calls} of {RERUNS} times with the switch on"
+            if on.distinct != 1:
+                yield f"{on.op}: {on.distinct} distinct results with the switch on"
+            if not on.gpu_registrations:
+                yield f"{on.op}: no GPU kernel was taken over"
+
+    def summary(self) -> Iterator[str]:
+        yield "Our CPU kernels ran with the switch on, and only then:"
+        yield f"  {', '.join(seen.op for seen in self.on)}"
+        yield "Their GPU kernels are compiled, linted and registered. `samebits matrix` runs them."
+        for off, on in zip(self.off, self.on, strict=True):
+            if on.stock_races:
+                yield f"Distinct results of {on.op} in {RERUNS} reruns on the CPU:"
+                yield f"  switch off: {off.distinct:2}"
+                yield f"  switch on:  {on.distinct:2}"
+
+
+def prove(cases: Sequence[Case], environment: Environment, log: Path) -> Proof:
+    """Runs each op's first case."""
+    first: dict[str, CallCase] = {}
+    for case in cases:
+        if isinstance(case, CallCase):
+            first.setdefault(case.declared.op, case)
+    with (
+        progress.step("Proving that our kernels run"),
+        Worker.start(environment, NO_GPU, log, threads=_THREADS) as worker,
+    ):
+        try:
+            off = [_observe(worker, case) for case in first.values()]
+            worker.ask("turn_switch_on")
+            proof = Proof(off, [_observe(worker, case) for case in first.values()])
+        except WorkerError as error:
+            cause = (
+                f"The new wheel could not run its patches' cases, so it was not kept.\n  {error}"
+            )
+            raise ToolError(cause, log=log) from None
+    if failures := [f"  {failure}" for failure in proof.failures()]:
+        raise VerdictError("\n".join(["The new wheel failed its proof:", *failures]), log=log)
+    return proof
+
+
+def _observe(worker: Worker, case: CallCase) -> Observation:
+    op = case.declared.op
+    reruns = worker.run(("eager", op, case.arguments(), "/CPU:0"), least=RERUNS)
+    return Observation(
+        op=op,
+        stock_races=case.declared.stock_races_on_cpu,
+        distinct=len(reruns.results),
+        our_calls=reruns.our_calls.get((op, "CPU"), 0),
+        gpu_registrations=worker.ask("tallies").get((op, "GPU"), (0, 0))[0],
+    )

@@ -1,0 +1,1 @@
+"""What a matrix found: the stored format, and the ways to show it."""

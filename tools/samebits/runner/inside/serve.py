@@ -1,0 +1,111 @@
+"""Answers requests on standard input until it ends: serve.py THREADS INTER_OP_THREADS."""
+
+import ctypes
+import os
+import select
+import sys
+import time
+import traceback
+from typing import Any, Dict, List, Optional, Tuple
+
+# Before TensorFlow can print anything.
+REPLIES = os.fdopen(os.dup(1), "wb")
+os.dup2(2, 1)
+
+import actions  # noqa: E402
+import numpy as np  # noqa: E402
+import tensorflow as tf  # noqa: E402
+import wire  # noqa: E402
+
+Recipe = Tuple[Any, ...]  # The name of a function in `actions`, and its arguments.
+
+
+def _prepare(recipe: Recipe) -> Any:
+    return getattr(actions, recipe[0])(*recipe[1:])
+
+
+def _loader() -> Any:
+    return sys.modules.get("tensorflow.python._samebits")
+
+
+def run(recipe: Recipe, least: int, most: int, seed: Optional[int]) -> Dict[str, Any]:
+    """Runs it `least` times, and then on up to `most` while all results are the same."""
+    action = _prepare(recipe)
+    if seed is not None:
+        ctypes.CDLL("libcuda.so.1").samebits_simulator_seed(ctypes.c_uint64(seed))
+    before = tallies()
+    results: Dict[bytes, Any] = {}
+    placed = set()
+    runs = 0
+    while runs < least or (runs < most and len(results) == 1):
+        result, device = action()
+        result = np.asarray(result.numpy() if tf.is_tensor(result) else result)
+        results.setdefault(result.tobytes(), result)
+        placed.add(device)
+        runs += 1
+    return {
+        "results": list(results.values()),
+        "runs": runs,
+        "placed": placed - {None},
+        "our_calls": {key: calls - before[key][1] for key, (_, calls) in tallies().items()},
+    }
+
+
+def spin(recipe: Recipe) -> None:
+    """Replies once it has begun, and keeps the device busy until its input ends."""
+    action = _prepare(recipe)
+    action()
+    wire.send(REPLIES, (None, None))
+    while not select.select([sys.stdin], [], [], 0)[0]:
+        action()
+    sys.exit()
+
+
+def seconds(recipe: Recipe, repeats: int) -> List[float]:
+    action = _prepare(recipe)
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - started)
+    return times
+
+
+def tallies() -> Dict[Tuple[str, str], Tuple[int, int]]:
+    """Empty in a stock wheel."""
+    return _loader().tallies() if _loader() else {}
+
+
+def gpus() -> int:
+    return len(tf.config.experimental.list_physical_devices("GPU"))
+
+
+def use_instruction_set(name: str) -> bool:
+    return bool(_loader().use_instruction_set(name))
+
+
+def turn_switch_on() -> None:
+    if hasattr(tf.config.experimental, "enable_op_determinism"):
+        tf.config.experimental.enable_op_determinism()
+    else:
+        os.environ["TF_DETERMINISTIC_OPS"] = "1"
+
+
+def main() -> None:
+    threads, inter_op_threads = map(int, sys.argv[1:])
+    tf.config.threading.set_intra_op_parallelism_threads(threads)
+    tf.config.threading.set_inter_op_parallelism_threads(inter_op_threads)
+    tf.config.set_soft_device_placement(False)
+    while True:
+        try:
+            name, arguments = wire.receive(sys.stdin.buffer, tf.bfloat16.as_numpy_dtype)
+        except EOFError:
+            return
+        try:
+            wire.send(REPLIES, (None, globals()[name](*arguments)))
+        except Exception as error:
+            traceback.print_exc()
+            wire.send(REPLIES, (type(error).__name__, str(getattr(error, "message", error))))
+
+
+main()
