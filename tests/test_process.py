@@ -42,3 +42,9 @@ def test_an_interrupt_ends_grandchildren_too(tmp_path):
     # A process that has ended, but is not yet reaped, has no command line.
     command_line = Path("/proc", (tmp_path / "pid").read_text().strip(), "cmdline")
     assert not command_line.exists() or command_line.read_text() == ""
+
+
+def test_a_failure_on_a_nearly_full_disk_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "_LITTLE_SPACE", 2**70)
+    with pytest.raises(ToolError, match=r"only \d+ MiB free"):
+        process.run(["false"], log=tmp_path / "log", failure="No.")

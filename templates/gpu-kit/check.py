@@ -5,7 +5,7 @@ This replays them from the shipped machine code, again from PTX, and under compu
 is installed. Then it times each kernel beside stock's. The PTX in stock/ is from the official
 TensorFlow wheel: copyright The TensorFlow Authors, under the Apache License 2.0.
 
-Exit 0: all is well. 1: a check failed. 3: there is no usable GPU.
+Exit 0: all is well. 1: a check failed. 3: there is no usable GPU, or a file is missing.
 """
 
 import argparse
@@ -28,9 +28,12 @@ import numpy as np
 
 HERE = Path(__file__).resolve().parent
 OLDEST_DRIVER = 12000
+OLDEST_DRIVER_FOR_PTX = 12010
 OLDEST_CAPABILITY = (5, 0)
 SANITIZERS = ("memcheck", "racecheck", "synccheck")
 HEAD_START_BYTES = 1 << 29
+TIMED_RUNS = 25
+POISON = 0xFFFFFFFF
 
 Json = Dict[str, Any]
 Step = Tuple[str, Callable[[], None]]
@@ -156,17 +159,18 @@ class Replay(contextlib.ExitStack):
         self.gpu.wait()
         return result.raw
 
-    def microseconds(self, repeats: int) -> List[Tuple[str, float]]:
-        """The median time of each step, with a cold cache."""
+    def microseconds(self) -> List[Tuple[str, Optional[float]]]:
+        """The median time of each step, with a cold cache. A simulated GPU has none."""
+        if self.gpu.is_simulated:
+            return [(name, None) for name, _ in self.steps]
         gpu = self.gpu
         events = [gpu.handle("cuEventCreate", 0) for _ in range(len(self.steps) + 1)]
-        size = 4 if gpu.is_simulated else HEAD_START_BYTES
         rounds = []
-        with gpu.memory(size) as head_start:
-            for _ in range(repeats):
+        with gpu.memory(HEAD_START_BYTES) as head_start:
+            for _ in range(TIMED_RUNS):
                 # Keeps the GPU busy while Python queues the steps, so that Python is not timed.
                 for _ in range(8):
-                    gpu.fill(head_start, 0, size)
+                    gpu.fill(head_start, 0, HEAD_START_BYTES)
                 gpu.call("cuEventRecord", events[0], gpu.stream)
                 for (_, step), event in zip(self.steps, events[1:]):
                     step()
@@ -181,30 +185,40 @@ class Replay(contextlib.ExitStack):
 def wrong_bits(gpu: Gpu, cases: List[Json], reruns: int) -> List[str]:
     failures = []
     for case in cases:
-        with Replay(gpu, case["plan"]) as replay:
-            digests = [hashlib.sha256(replay.run(0xFFFFFFFF)).hexdigest() for _ in range(reruns)]
-        if set(digests) != {case["sha256"]}:
-            wrong = reruns - digests.count(case["sha256"])
+        try:
+            with Replay(gpu, case["plan"]) as replay:
+                digests = [hashlib.sha256(replay.run(POISON)).hexdigest() for _ in range(reruns)]
+        except CudaError as error:  # Most leave the context unusable.
+            return [*failures, f"{case['id']}: {error}"]
+        wrong = reruns - digests.count(case["sha256"])
+        if wrong:
             failures.append(f"{case['id']}: {wrong} of {reruns} runs differ from the CPU's bits")
     return failures
 
 
-def timing(gpu: Gpu, case: Json, repeats: int) -> Json:
+def timing(gpu: Gpu, case: Json) -> Json:
     found: Json = {"id": case["id"], "failures": []}
-    with Replay(gpu, case["plan"]) as replay:
-        ours = replay.run(0xFFFFFFFF)
-        found["ours"] = replay.microseconds(repeats)
-    if hashlib.sha256(ours).hexdigest() != case["sha256"]:
-        found["failures"].append(f"{case['id']}: it differs from the CPU's bits")
     try:
-        replay = Replay(gpu, case["stock"])
+        with Replay(gpu, case["plan"]) as replay:
+            ours = replay.run(POISON)
+            found["ours"] = replay.microseconds()
     except CudaError as error:
-        return {**found, "note": f"stock's PTX does not load on this GPU: {error}"}
-    with replay:
-        theirs, wanted = (np.frombuffer(data, case["dtype"]) for data in (replay.run(0), ours))
-        found["stock"] = replay.microseconds(repeats)
+        return {**found, "failures": [f"{case['id']}: {error}"]}
+    if hashlib.sha256(ours).hexdigest() != case["sha256"]:
+        return {**found, "failures": [f"{case['id']}: it differs from the CPU's bits"]}
+
+    try:
+        with Replay(gpu, case["stock"]) as replay:
+            theirs = np.frombuffer(replay.run(0), case["dtype"])
+            times = replay.microseconds()
+    except CudaError as error:
+        return {**found, "note": f"stock's PTX does not run on this GPU: {error}"}
+    wanted = np.frombuffer(ours, case["dtype"])
     if not np.allclose(theirs, wanted, rtol=0, atol=1e-3 * abs(wanted).max()):
-        found["failures"].append(f"{case['id']}: stock's replay is far off, so its time is void")
+        return {**found, "note": "stock's replay is far from our result, so it has no time"}
+    found["stock"] = times
+    if not gpu.is_simulated:
+        found["speedup"] = sum(t for _, t in found["stock"]) / sum(t for _, t in found["ours"])
     return found
 
 
@@ -251,36 +265,46 @@ def check(gpu: Gpu, kit: Json, options: Any) -> Json:
     )
     if options.bits_only:
         return {"checks": checks}
-    record(
-        "bits from PTX, by JIT",
-        in_child(options, [], CUDA_FORCE_PTX_JIT="1", CUDA_CACHE_DISABLE="1"),
-    )
-    sanitizer = shutil.which(
-        "compute-sanitizer", path=os.pathsep.join([*os.get_exec_path(), "/usr/local/cuda/bin"])
-    )
+    can_jit = gpu.driver >= OLDEST_DRIVER_FOR_PTX
+    jit = {"CUDA_FORCE_PTX_JIT": "1", "CUDA_CACHE_DISABLE": "1"}
+    failures = in_child(options, [], **jit) if can_jit else None
+    record("bits from PTX, by JIT", failures, skipped="not run: that takes a CUDA 12.1 driver")
+
+    search = os.pathsep.join([*os.get_exec_path(), "/usr/local/cuda/bin"])
+    sanitizer = shutil.which("compute-sanitizer", path=search)
     for tool in SANITIZERS:
-        failures = (
-            in_child(options, [sanitizer, "--tool", tool, "--error-exitcode", "1"])
-            if sanitizer
-            else None
-        )
+        flags = ["--tool", tool, "--error-exitcode", "1"]
+        failures = in_child(options, [sanitizer, *flags]) if sanitizer else None
         record(f"compute-sanitizer {tool}", failures, skipped="not installed")
 
-    timings = [timing(gpu, case, 1 if gpu.is_simulated else 25) for case in kit["timings"]]
+    timings = [timing(gpu, case) for case in kit["timings"]]
     record("bits at full size", [line for found in timings for line in found["failures"]])
     print("No times: the GPU is simulated." if gpu.is_simulated else "Median times, cold cache:")
     for found in timings:
-        if gpu.is_simulated:
-            found.update(
-                {
-                    side: [(name, None) for name, _ in found.get(side, [])]
-                    for side in ("ours", "stock")
-                }
-            )
-        elif "stock" in found and not found["failures"]:
-            found["speedup"] = sum(t for _, t in found["stock"]) / sum(t for _, t in found["ours"])
         show_timing(found)
     return {"checks": checks, "timings": timings}
+
+
+def report(gpu: Gpu, kit: Json, options: Any) -> int:
+    device = {
+        "kind": "simulated" if gpu.is_simulated else "real",
+        "name": gpu.name,
+        "compute_capability": "{}.{}".format(*gpu.capability),
+        "driver_cuda": f"{gpu.driver // 1000}.{gpu.driver % 1000 // 10}",
+    }
+    print(kit["wheel"]["filename"])
+    print(
+        "{name} ({kind}), compute capability {compute_capability}, CUDA {driver_cuda}".format(
+            **device
+        )
+    )
+    results = check(gpu, kit, options)
+    if options.json:
+        with options.json as file:
+            json.dump(
+                {"format": 1, "wheel": kit["wheel"], "device": device, **results}, file, indent=2
+            )
+    return 1 if any(results["checks"].values()) else 0
 
 
 def main() -> int:
@@ -296,35 +320,13 @@ def main() -> int:
         help="of each case (default: 20)",
     )
     parser.add_argument("--bits-only", action="store_true", help="stop after the first check")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write the results here too")
+    parser.add_argument("--json", type=argparse.FileType("w"), help="a file for the results")
     options = parser.parse_args()
-    kit = json.loads((HERE / "kit.json").read_text())
     try:
-        gpu = Gpu(options.gpu)
-    except CudaError as error:
+        return report(Gpu(options.gpu), json.loads((HERE / "kit.json").read_text()), options)
+    except (CudaError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 3
-    device = {
-        "kind": "simulated" if gpu.is_simulated else "real",
-        "name": gpu.name,
-        "compute_capability": "{}.{}".format(*gpu.capability),
-        "driver_cuda": f"{gpu.driver // 1000}.{gpu.driver % 1000 // 10}",
-    }
-    print(kit["wheel"]["filename"])
-    print(
-        "{name} ({kind}), compute capability {compute_capability}, CUDA {driver_cuda}".format(
-            **device
-        )
-    )
-    try:
-        results = check(gpu, kit, options)
-    except CudaError as error:
-        print(f"FAILED: {error}")
-        results = {"checks": {"launches": [str(error)]}}
-    if options.json:
-        document = {"format": 1, "wheel": kit["wheel"], "device": device, **results}
-        options.json.write_text(json.dumps(document, indent=2) + "\n")
-    return 1 if any(results["checks"].values()) else 0
 
 
 if __name__ == "__main__":

@@ -71,3 +71,10 @@ def test_agreeing_with_an_empty_oracle_is_no_pass(value):
 def test_what_counts_as_a_failed_control(cell, result, counts):
     judged = judge(cell, "stock", result)
     assert (judged.control_failed, judged.patched.status) == (counts, "ok")
+
+
+@pytest.mark.parametrize(("result", "status"), [(NEAR, "ok"), (RIGHT * 1.01, "wrong")])
+def test_a_model_under_cudnn_must_still_be_close(result, status):
+    (cell,) = plan(CASES, COUNTS, Selection(cells=["u-net/gpu/oracle"]))
+    results = {job: ran(RIGHT if job.setting == ORACLE else result) for job in jobs_of(cell)}
+    assert Judge(results, []).cell(cell).patched.status == status

@@ -3,6 +3,8 @@ import zipfile
 
 import pytest
 
+from samebits.matrix.plan import Selection
+from samebits.matrix.run import Matrix
 from samebits.matrix.subject import Subject
 from tests.support import write_miniature_wheel
 
@@ -38,6 +40,9 @@ def test_a_truncated_or_missing_file_is_bad_input(samebits, tmp_path):
     assert "There is no file" in samebits("matrix", "--wheel", wheel).err
     wheel.write_bytes(write_miniature_wheel(wheel).read_bytes()[:500])
     assert "is damaged" in samebits("matrix", "--wheel", wheel).err
+    head, name, tail = write_miniature_wheel(wheel).read_bytes().partition(b"/METADATA")
+    wheel.write_bytes(head + name + b"\xff" * 8 + tail[8:])
+    assert "is damaged" in samebits("matrix", "--wheel", wheel).err
 
 
 @pytest.mark.parametrize(
@@ -66,6 +71,8 @@ def claiming(path, **patches):
 def test_a_wheel_is_held_to_its_own_patches_or_else_to_all(project, tmp_path):
     older = claiming(tmp_path / NAME, **{"resize-nearest-grad": ["ResizeNearestNeighborGrad"]})
     assert Subject.of(project, older).ops == ["ResizeNearestNeighborGrad"]
+    scope = Matrix.of(project, Subject.of(project, older), Selection(), gpus=[]).scope
+    assert "(the wheel lacks crop-and-resize-grad)" in scope.filters
     assert len(Subject.of(project, claiming(tmp_path / NAME)).ops) == 4
 
 

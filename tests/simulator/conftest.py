@@ -27,7 +27,7 @@ def run(simulator):
         finished = subprocess.run(
             [sys.executable, Path(__file__).with_name("launch.py")],
             input=pickle.dumps(launches),
-            env=os.environ | simulator.variables(seed) | {"CUDA_VISIBLE_DEVICES": "0,1"},
+            env=os.environ | simulator.variables(seed),
             capture_output=True,
         )
         results = pickle.loads(finished.stdout) if finished.returncode == 0 else None

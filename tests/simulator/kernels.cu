@@ -9,6 +9,10 @@ __device__ int Index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 __constant__ int kPrimes[] = {2, 3, 5, 7, -11};
 
+__device__ const int kSquares[] = {0, 1, 4, 9};
+
+KERNEL squares(int* x) { x[Index()] = kSquares[x[Index()]]; }
+
 KERNEL arrival(int* next, int* order) { order[atomicAdd(next, 1)] = Index(); }
 
 KERNEL atomic_sum(const float* x, float* sum) { atomicAdd(sum, x[Index()]); }

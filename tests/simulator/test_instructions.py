@@ -190,6 +190,7 @@ def test_an_instruction(run, opcode, types, reference):
         "sin.approx.f32 %f, %f;",
         "add.sat.s32 %r, %r, %r;",
         "add.rz.f16 %r, %r, %r;",
+        "neg.ftz.f16 %r, %r;",
         "add.s32 %r, %r;",
         "add.f32 %f, %f, 1;",
         "add.f32 %f, %f, 0d3FF0000000000000;",
@@ -218,3 +219,10 @@ def test_a_refusal_reaches_the_user_with_the_kernels_name(run):
     finished = run({"image": image, "name": "_Z5otheri", "arguments": []})
     assert finished.code == 70
     assert "other(int): the simulator refuses the instruction wgmma.fence" in finished.err
+
+
+def test_a_narrow_fma_rounds_once(run):
+    # The product is a tie, which an addend too small for a double must break.
+    arguments = [np.array([bits], "uint16") for bits in (0, 0x3FC0, 0x3F81, 0x8D80)]
+    image = elementwise("fma.rn.bf16", ["bf16"] * 4)
+    assert run({"image": image, "name": "k", "arguments": arguments}).results[0][0] == 0x3FC1

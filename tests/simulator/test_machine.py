@@ -72,6 +72,11 @@ def test_each_thread_has_its_own_local_memory_and_all_read_constants(run, kernel
     np.testing.assert_array_equal(out, np.array([2, 3, 5, 7, -11])[(X % 16 + np.arange(128)) % 5])
 
 
+def test_a_table_in_global_memory_can_be_read(run, kernel):
+    ((out,),) = run(kernel("squares", X % 4, block=128)).results
+    np.testing.assert_array_equal(out, (X % 4) ** 2)
+
+
 def test_fresh_memory_is_poisoned(run, kernel):
     ((out,),) = run(kernel("bounded", np.zeros(5, "float32"), fresh=True)).results
     assert np.isnan(out).all()

@@ -85,7 +85,7 @@ class Installed:
 
 def simulation(**machine):
     simulator = Simulator.install(Project.own(), Cache.of_user())
-    return simulator.variables(1, **machine) | {"CUDA_VISIBLE_DEVICES": "0,1"}
+    return simulator.variables(1, **machine)
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,30 @@ def test_wrong_bits_fail(small_kit, spoil):
     assert "FAILED" in finished.stdout
 
 
+def test_the_code_that_times_a_real_gpu(small_kit):
+    script = (
+        "import check, json\n"
+        "check.HEAD_START_BYTES = 4\n"
+        "gpu = check.Gpu(0)\n"
+        "gpu.is_simulated = False\n"
+        "(case,) = json.load(open('kit.json'))['checks']\n"
+        "for steps in (case['plan']['steps'], case['plan']['steps'][:-1]):\n"
+        "    case['stock'] = dict(case['plan'], steps=steps)\n"
+        "    check.show_timing(check.timing(gpu, case))"
+    )
+    out = check(
+        [sys.executable, "-c", script], cwd=small_kit(), env=os.environ | simulation()
+    ).stdout
+    assert len(re.findall(r"(?m)^    ours  samebits_.* \d+\.\d us$", out)) == 4
+    assert out.count("times as fast as stock") == out.count("so it has no time") == 1
+
+
+def test_a_cuda_12_0_driver_is_not_asked_to_compile_newer_ptx(small_kit):
+    finished = run(small_kit(), **simulation(driver=12000) | {"PATH": "/usr/bin:/bin"})
+    assert finished.returncode == 0
+    assert "by JIT: not run" in finished.stdout
+
+
 def test_a_sanitizer_is_run_and_heeded(small_kit, tmp_path):
     # The real one needs a real GPU.
     fake = tmp_path / "compute-sanitizer"
@@ -136,7 +160,7 @@ def test_it_passes_on_a_real_gpu(kit, tmp_path):
 
 
 def test_no_gpu_is_no_pass(kit):
-    assert run(kit, CUDA_VISIBLE_DEVICES="-1").returncode == 3
+    assert run(kit, **simulation() | {"CUDA_VISIBLE_DEVICES": "-1"}).returncode == 3
 
 
 def test_a_folder_of_other_files_is_left_alone(install, project, tmp_path):

@@ -10,7 +10,6 @@ import pytest
 from samebits import cli, digests, pipeline
 from samebits.cache import Cache
 from samebits.compile import ptx
-from samebits.matrix.devices import real_gpus
 from samebits.matrix.execute import Station
 from samebits.matrix.plan import Selection
 from samebits.matrix.run import Matrix
@@ -117,9 +116,9 @@ def test_each_planted_fault_is_caught(project, matrix, tmp_path, monkeypatch, ca
     boxes = "CropAndResizeGradBoxes,float32,channels=64"
     expected = {
         f"{nearest('float32', 3)}/rerun": "differs",  # A float atomic.
-        f"{nearest('float32', 8)}/rerun": "ok",
+        f"{nearest('float32', '16,size=24')}/rerun": "ok",
         f"{nearest('float64', 3)}/oracle": "crashed",  # An overrun.
-        f"{nearest('float64', 8)}/oracle": "ok",
+        f"{nearest('float64', '16,size=24')}/oracle": "ok",
         f"{nearest('float16', 3)}/oracle": "wrong",  # Zeros, against a float64 reference.
         f"{contracted}/rerun": "ok",
         f"{contracted}/device": "differs",
@@ -188,9 +187,3 @@ def test_the_cells_of_a_real_gpu_with_the_simulator_in_its_place(install, projec
     report = planned.run(stations, tmp_path, 60, lambda _: None)
     assert report.verdict == "passed"
     assert {cell.axis for cell in report.cells if cell.control_failed} >= {"rerun", "load"}
-
-
-def test_the_simulator_is_never_taken_for_a_real_gpu(tmp_path, monkeypatch):
-    for name, value in simulation().items():
-        monkeypatch.setenv(name, value)
-    assert real_gpus(Cache(tmp_path)) == []

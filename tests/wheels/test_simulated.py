@@ -10,6 +10,7 @@ from samebits.runner.worker import CrashedError, RaisedError
 from samebits.simulator import trace
 from tests.wheels import calls
 from tests.wheels.calls import NEAREST, Call
+from tests.wheels.harness import variables
 
 RNG = np.random.RandomState(0)
 
@@ -93,6 +94,7 @@ def test_simulate_runs_any_command_and_passes_on_its_input_and_status(install):
     finished = subprocess.run(
         [*command, "sh", "-c", 'python - "$0"', "--seed $x"],
         input=script,
+        env=variables(CUDA_VISIBLE_DEVICES=-1),
         capture_output=True,
         text=True,
     )

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from samebits.errors import ToolError
 
 _SHOWN_LINES = 8
 _SECONDS_TO_STOP = 10
+_LITTLE_SPACE = 1 << 30
 
 
 def run(
@@ -114,4 +116,7 @@ def _gist(log: Path, status: int) -> str:
     shown = errors[:_SHOWN_LINES] or lines[-_SHOWN_LINES:]
     if status < 0:
         shown.append(f"It was ended by a signal: {signal.strsignal(-status)}.")
+    # A full disk cuts short the very log that would say so.
+    if (free := shutil.disk_usage(log).free) < _LITTLE_SPACE:
+        shown.append(f"The cache's disk has only {free >> 20} MiB free, which may be the cause.")
     return "\n".join(f"  {line[:300]}" for line in shown)

@@ -1,6 +1,7 @@
 """Which devices this machine has. A simulated one is never taken for a real one."""
 
 import json
+import os
 import platform
 import re
 import sys
@@ -17,7 +18,11 @@ try:
     cuda = ctypes.CDLL("libcuda.so.1")
 except OSError:
     cuda = None
-if cuda and not hasattr(cuda, "samebits_simulator_seed") and cuda.cuInit(0) == 0:
+NO_DEVICE, ONLY_A_STUB = 100, 34
+code = cuda.cuInit(0) if cuda and not hasattr(cuda, "samebits_simulator_seed") else NO_DEVICE
+if code not in (0, NO_DEVICE, ONLY_A_STUB):
+    raise SystemExit(f"cuInit gave error {code}.")
+if code == 0:
     device, name = ctypes.c_int(), ctypes.create_string_buffer(256)
     while cuda.cuDeviceGet(ctypes.byref(device), len(names)) == 0:
         cuda.cuDeviceGetName(name, len(name), device)
@@ -27,6 +32,9 @@ print(json.dumps(names))
 
 
 def real_gpus(cache: Cache) -> list[str]:
+    """A broken driver is an error: its GPU must not pass for absent."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return []
     output = process.run(
         [sys.executable, "-I", "-c", _ASK_DRIVER],
         log=cache.log("gpus"),

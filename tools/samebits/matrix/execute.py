@@ -3,6 +3,7 @@
 import os
 import queue
 import threading
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -17,6 +18,7 @@ from samebits.runner.environment import Environment
 from samebits.runner.worker import (
     SWITCH_ON,
     CrashedError,
+    HungError,
     RaisedError,
     Recipe,
     Reruns,
@@ -28,6 +30,7 @@ Side = Literal["patched", "stock"]
 Result = Reruns | WorkerError
 
 _MOST_WORKERS = 8
+_MOST_HANGS = 3  # Of one patch in one batch. A deadlock must not take hours to report.
 _SECONDS_TO_START = 300
 _NO_GPU_LISTED = (
     "TensorFlow does not list the device. Install this line's CUDA and cuDNN, "
@@ -82,7 +85,7 @@ class Executor:
         ):
             setting = job.setting
             name = f"{job.side}-{setting.device}-threads{setting.threads}-process{setting.process}"
-            batches.setdefault(name, []).append(job)
+            batches.setdefault(name + "-loaded" * setting.loaded, []).append(job)
 
         finished: queue.SimpleQueue[tuple[Job, Result] | BaseException] = queue.SimpleQueue()
 
@@ -108,28 +111,37 @@ class Executor:
 
     def _batch(self, name: str, jobs: Sequence[Job]) -> Iterator[tuple[Job, Result]]:
         remaining = list(reversed(jobs))
+        hangs: Counter[str] = Counter()
         while remaining and not self._stopping.is_set():
             try:
-                with self._worker(remaining[-1], f"{name}-{len(jobs) - len(remaining)}") as worker:
-                    while remaining and worker.is_alive:
+                with ExitStack() as stack:
+                    log = f"{name}-{len(jobs) - len(remaining)}"
+                    needed = [stack.enter_context(self._worker(jobs[0], log))]
+                    if jobs[0].setting.loaded:
+                        needed.append(stack.enter_context(self._worker(jobs[0], f"{log}-load")))
+                        needed[1].ask("spin", f"/{device_name(jobs[0].setting)}")
+                    while remaining and all(worker.is_alive for worker in needed):
                         job = remaining.pop()
-                        yield job, self._run(worker, job, name)
+                        if hangs[job.case.group] >= _MOST_HANGS:
+                            yield job, HungError(f"not run, after {_MOST_HANGS} like it hung")
+                            continue
+                        result = self._run(job, *needed)
+                        hangs[job.case.group] += isinstance(result, HungError)
+                        yield job, result
             except WorkerError as error:  # It could not start, and the next would not either.
                 yield from ((job, error) for job in remaining)
                 return
 
-    def _run(self, worker: Worker, job: Job, name: str) -> Result:
-        setting = job.setting
-        steps = recipe(job.case, setting, self.patched_ops)
-        least, most = setting.reruns
+    def _run(self, job: Job, worker: Worker, load: Worker | None = None) -> Result:
+        least, most = job.setting.reruns
+        steps = recipe(job.case, job.setting, self.patched_ops)
         try:
-            with ExitStack() as stack:
-                if setting.loaded:
-                    stack.enter_context(self._worker(job, f"{name}-load")).ask("spin", steps)
-                most = most if job.side == "stock" else least
-                return worker.run(steps, least, most, setting.schedule)
+            reruns = worker.run(
+                steps, least, most if job.side == "stock" else least, job.setting.schedule
+            )
         except WorkerError as error:
             return error
+        return CrashedError("the load beside it ended") if load and not load.is_alive else reruns
 
     @contextmanager
     def _worker(self, job: Job, name: str) -> Iterator[Worker]:

@@ -9,7 +9,7 @@ from samebits.cases.catalog import CallCase, Case
 from samebits.matrix import compare
 from samebits.matrix.compare import Difference
 from samebits.matrix.execute import Job, Result, Side, device_name
-from samebits.matrix.plan import ORACLE, Cell
+from samebits.matrix.plan import ORACLE, Cell, is_exempt
 from samebits.report.model import CellResult, Heat, Outcome, Status
 from samebits.runner.worker import Array, CrashedError, HungError, Reruns, WorkerError
 
@@ -85,7 +85,7 @@ class Judge:
             differences = (compare.in_bits(result, others[0].results[0]) for result in own.results)
             if problem := next(filter(None, differences), None):
                 status = "differs"
-        elif problem := self._against_oracle(cell.case, own.results[0]):
+        elif problem := self._against_oracle(cell, own.results[0]):
             status = "wrong"
         if not problem and (problem := _misplaced(cell, own)):
             status = "misplaced"
@@ -110,11 +110,13 @@ class Judge:
             return Difference("its oracle is all zeros or not finite, so the case shows nothing")
         return oracle  # type: ignore[no-any-return]
 
-    def _against_oracle(self, case: Case, result: Array) -> Difference | None:
+    def _against_oracle(self, cell: Cell, result: Array) -> Difference | None:
+        case, device = cell.case, cell.setting.device
         oracle = self._oracle(case)
         if isinstance(oracle, Difference):
             return oracle
-        if case.declared.oracle == "stock":
+        has_the_cpus_bits = device == "cpu" or not is_exempt(case, "device", device)
+        if case.declared.oracle == "stock" and has_the_cpus_bits:
             return compare.in_bits(result, oracle)
         return compare.beyond_rounding(result, oracle, case.declared.tolerance)
 

@@ -30,6 +30,7 @@ from samebits.simulator.machine import Simulator
 Stations = Mapping[tuple[Side, Device], Station]
 
 _SIMULATED_GPUS = 2
+_SHARE_THE_GPU = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Matrix:
         cells = plan(cases, counts, selection)
         scope = Scope(
             full=selection.full,
-            filters=selection.filters,
+            filters=(*selection.filters, *(f"(the wheel lacks {name})" for name in subject.lacks)),
             shard=selection.shard,
             planned_cells=len(cells),
             plan_digest=digests.of_value([cell.id for cell in cells]),
@@ -86,8 +87,8 @@ class Matrix:
         """Installs the wheel and its control, each in a clean environment."""
         variables: dict[Device, Mapping[str, str]] = {"cpu": NO_GPU}
         if "simulated-gpu" in self.devices:
-            simulated = Simulator.install(project, cache).variables(1, devices=_SIMULATED_GPUS)
-            variables["simulated-gpu"] = simulated | {"CUDA_VISIBLE_DEVICES": "0,1"}
+            simulator = Simulator.install(project, cache)
+            variables["simulated-gpu"] = simulator.variables(1, devices=_SIMULATED_GPUS)
         control = Subject.of(project, stock_wheel(self.subject.release, cache))
         wheels: dict[Side, Subject] = {"patched": self.subject, "stock": control}
         stations: dict[tuple[Side, Device], Station] = {}
@@ -98,7 +99,8 @@ class Matrix:
                 if "gpu" in self.devices:
                     # Apart, because NVIDIA's libraries could be found before the simulator's.
                     real = wheel.install(project, cache, scratch / f"{side}-cuda", cuda=True)
-                    stations[side, "gpu"] = Station(real, {"TF_FORCE_GPU_ALLOW_GROWTH": "true"})
+                    search = {"LD_LIBRARY_PATH": real.cuda_search_path()}
+                    stations[side, "gpu"] = Station(real, search | _SHARE_THE_GPU)
             yield stations
 
     def run(

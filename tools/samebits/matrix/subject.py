@@ -1,6 +1,7 @@
 """The wheel under test: which release it is, and which patches it claims."""
 
 import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,6 +41,7 @@ class Subject:
     release: Release
     identity: TestedWheel
     patches: tuple[Patch, ...]  # Those it claims. A stock wheel is held to its line's whole set.
+    lacks: tuple[str, ...]  # The rest of that set, as in a wheel of an earlier revision.
 
     @classmethod
     def of(cls, project: Project, path: Path) -> "Subject":
@@ -53,8 +55,9 @@ class Subject:
                     "Use the samebits that built it.",
                 )
         claimed = {claim.name: claim.digest for claim in claims}
-        if any(claim.ops for claim in claims):
-            patches = tuple(patch for patch in patches if patch.name in claimed)
+        claims_ops = any(claim.ops for claim in claims)
+        lacks = tuple(patch.name for patch in patches if claims_ops and patch.name not in claimed)
+        patches = tuple(patch for patch in patches if patch.name not in lacks)
         identity = TestedWheel(
             filename=path.name,
             sha256=digests.of_file(path),
@@ -62,7 +65,7 @@ class Subject:
             stock_sha256=release.sha256,
             patches=claimed,
         )
-        return cls(path, release, identity, patches)
+        return cls(path, release, identity, patches, lacks)
 
     @property
     def ops(self) -> list[str]:
@@ -112,11 +115,12 @@ def _claims(path: Path, dist_info: str) -> list[_Claim]:
             for needed in (f"{dist_info}/METADATA", "tensorflow/__init__.py"):
                 if needed not in names:
                     raise InputError(f"{path} is not a TensorFlow wheel: it has no {needed}.")
+            archive.read(f"{dist_info}/METADATA")
             if f"{dist_info}/{PROVENANCE}" not in names:
                 return []
             with archive.open(f"{dist_info}/{PROVENANCE}") as member:
                 return _Provenance.model_validate_json(member.read(MEBIBYTE)).patch_set.patches
-    except zipfile.BadZipFile as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise InputError(f"{path} is not a TensorFlow wheel, or is damaged: {error}.") from None
     except ValidationError:
         raise InputError(f"{path} has a {PROVENANCE} that this samebits cannot read.") from None

@@ -84,7 +84,7 @@ class Host(Model):
 
 class Scope(Model):
     full: bool
-    filters: tuple[str, ...]  # As options of the command.
+    filters: tuple[str, ...]  # Why there are fewer cells than there could be.
     shard: tuple[int, int] | None
     planned_cells: int  # In all shards together.
     plan_digest: Sha256

@@ -23,6 +23,11 @@ class Environment:
     def python(self) -> Path:
         return self.root / "bin" / "python"
 
+    def cuda_search_path(self) -> str:
+        """TensorFlow's own run path misses some of the libraries that pip installs for it."""
+        folders = sorted(map(str, self.root.glob("lib/python*/site-packages/nvidia/*/lib")))
+        return os.pathsep.join(filter(None, [*folders, os.environ.get("LD_LIBRARY_PATH")]))
+
     @staticmethod
     def variables(**settings: str) -> dict[str, str]:
         """The user's, less those that would change what Python imports or TensorFlow does."""

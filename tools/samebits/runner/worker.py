@@ -109,7 +109,7 @@ class Worker:
 
     @property
     def is_alive(self) -> bool:
-        return self.child.returncode is None
+        return self.child.poll() is None
 
     def kill(self) -> None:
         process.kill(self.child)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 _PARTS = {
     "INT": r"(?P<t>[us](?:16|32|64))",
     "BITS": r"(?P<t>b(?:16|32|64))",
-    "FLOAT": r"(?P<ftz>ftz\.)?(?P<t>f32|f64)",
+    "FLOAT": r"(?P<ftz>ftz\.(?=f32))?(?P<t>f32|f64)",
     "HALF": r"(?P<t>b?f16(?:x2)?)",
     "ROUND": r"(?P<round>r[nzmp])\.",
     # A correctly rounded result is one of those that an approximation may give.
@@ -24,7 +24,7 @@ _LOGIC = {"and": "&", "or": "|", "xor": "^"}
 _ORDERS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _UNSIGNED_ORDERS = {"lo": "<", "ls": "<=", "hi": ">", "hs": ">="}
 _WHOLE = {"rni": "nearbyint", "rzi": "trunc", "rmi": "floor", "rpi": "ceil"}
-_COMPARED = r"(?P<ftz>ftz\.)?(?P<t>b?f16|f32|f64)"
+_COMPARED = r"(?P<ftz>ftz\.(?=f32))?(?P<t>b?f16|f32|f64)"
 _UNORDERED = "(a != a || b != b)"
 
 
@@ -43,8 +43,7 @@ _ROWS = [
         ]
     ],
     (r"fma\.ROUNDFLOAT", "{t} {t} {t} {t}", "Fma(a, b, c)"),
-    (r"fma\.rn\.(?P<t>b?f16)", "{t} {t} {t} {t}", "Fma(f64(a), f64(b), f64(c))"),
-    (r"fma\.rn\.(?P<t>b?f16x2)", "{t} {t} {t} {t}", "Fma(a, b, c)"),
+    (r"fma\.rn\.HALF", "{t} {t} {t} {t}", "Fma(a, b, c)"),
     (r"div\.ROUGHFLOAT", "{t} {t} {t}", "a / b"),
     (r"rcp\.ROUGHFLOAT", "{t} {t}", "1 / a"),
     (r"sqrt\.ROUGHFLOAT", "{t} {t}", "__builtin_sqrt(a)"),

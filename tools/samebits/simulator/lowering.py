@@ -174,7 +174,10 @@ class _Kernel:
         code = self._locate(found, address, found["type"], 1, "kWrite") + "const T old = *p; "
         for name, value in zip("ab" if found["op"] == "cas" else "a", values, strict=True):
             code += f"const T {name} = {self._get(value, found['type'])}; "
-        return f"{code}*p = {_ATOMICS[found['op']]}; {self.symbols.target(target)} = Put(old);"
+        new = _ATOMICS[found["op"]]
+        if found["space"] == "shared":  # Only global memory flushes subnormals.
+            new = new.replace("Flush", "")
+        return f"{code}*p = {new}; {self.symbols.target(target)} = Put(old);"
 
     def _call(self, _: re.Match[str], *operands: str) -> str:
         callee = next((name for name in operands if re.fullmatch(r"[\w$]+", name)), "a pointer")

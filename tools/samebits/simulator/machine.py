@@ -69,6 +69,7 @@ class Simulator:
         return {
             **{f"SAMEBITS_SIMULATOR_{k}": str(v) for k, v in settings.items() if v is not None},
             "LD_LIBRARY_PATH": os.pathsep.join(search),
+            "CUDA_VISIBLE_DEVICES": ",".join(map(str, range(devices))),
             # TensorFlow's own allocator would hide an overrun inside its pool.
             "TF_GPU_ALLOCATOR": "cuda_malloc",
         }

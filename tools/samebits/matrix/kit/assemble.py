@@ -97,7 +97,7 @@ def _studio(
     log = cache.log(f"gpu-kit-{wheel.identity.version}")
     with cache.scratch("gpu-kit") as scratch:
         environment = wheel.install(project, cache, scratch / "environment")
-        variables = simulator.variables(1, trace=scratch / "trace") | {"CUDA_VISIBLE_DEVICES": "0"}
+        variables = simulator.variables(1, trace=scratch / "trace")
         is_stock = not wheel.identity.patches
         recorder = Recorder(folder, simulator.translator, is_stock, cache.log("demangle"))
         with (

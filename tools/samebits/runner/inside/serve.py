@@ -51,13 +51,13 @@ def run(recipe: Recipe, least: int, most: int, seed: Optional[int]) -> Dict[str,
     }
 
 
-def spin(recipe: Recipe) -> None:
+def spin(device: str) -> None:
     """Replies once it has begun, and keeps the device busy until its input ends."""
-    action = _prepare(recipe)
-    action()
-    wire.send(REPLIES, (None, None))
-    while not select.select([sys.stdin], [], [], 0)[0]:
-        action()
+    with tf.device(device):
+        ones = tf.fill([1 << 24], 1.0)
+        wire.send(REPLIES, (None, None))
+        while not select.select([sys.stdin], [], [], 0)[0]:
+            ones = ones * ones
     sys.exit()
 
 

@@ -129,9 +129,21 @@ inline f32 Flush(f32 value) {
 inline f32 Fma(f32 a, f32 b, f32 c) { return __builtin_fmaf(a, b, c); }
 inline f64 Fma(f64 a, f64 b, f64 c) { return __builtin_fma(a, b, c); }
 
+// The product is exact. The sum is rounded to odd, so that narrowing it is the
+// same as rounding once.
+template <int kFraction>
+Narrow<kFraction> Fma(Narrow<kFraction> a, Narrow<kFraction> b,
+                      Narrow<kFraction> c) {
+  const f64 product = a * b, sum = product + c, part = sum - product;
+  const f64 lost = (product - (sum - part)) + (c - part);
+  const bool is_odd = __builtin_bit_cast(u64, sum) & 1;
+  if (lost == 0 || lost != lost || is_odd) return sum;
+  return __builtin_nextafter(sum, lost * __builtin_inf());
+}
+
 template <typename T>
 Pair<T> Fma(Pair<T> a, Pair<T> b, Pair<T> c) {
-  return {Fma(f64{a.lo}, b.lo, c.lo), Fma(f64{a.hi}, b.hi, c.hi)};
+  return {Fma(a.lo, b.lo, c.lo), Fma(a.hi, b.hi, c.hi)};
 }
 
 // These pass over a NaN, and hold -0 to be less than +0.

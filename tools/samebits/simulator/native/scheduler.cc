@@ -152,7 +152,8 @@ class Block {
                        .c_str());
     };
     if (address & (size - 1)) refuse("at a misaligned address");
-    if (space == kGeneric) {
+    // A module's global tables are kept with its constants.
+    if (space == kGeneric || (space == kGlobal && address >> 32 == kConst)) {
       const u64 window = address >> 32;
       space = window > kGlobal && window <= kConst ? Space(window) : kGlobal;
       address -= Window(space);
