@@ -183,7 +183,7 @@ class Replay(contextlib.ExitStack):
 
 
 def wrong_bits(gpu: Gpu, cases: List[Json], reruns: int) -> List[str]:
-    failures = []
+    failures: List[str] = []
     for case in cases:
         try:
             with Replay(gpu, case["plan"]) as replay:
