@@ -46,10 +46,10 @@ class CudaError(Exception):
 class Gpu:
     def __init__(self, ordinal: int) -> None:
         try:
-            self.library = ctypes.CDLL("libcuda.so.1")
+            self.cuda = ctypes.CDLL("libcuda.so.1")
         except OSError as error:
             raise CudaError(f"There is no NVIDIA driver: {error}") from None
-        self.is_simulated = hasattr(self.library, "samebits_simulator_seed")
+        self.is_simulated = hasattr(self.cuda, "samebits_simulator_seed")
         self.call("cuInit", 0)
         self.driver = self.get(c_int, "cuDriverGetVersion")
         self.device = self.get(c_int, "cuDeviceGet", ordinal)
@@ -67,10 +67,10 @@ class Gpu:
         self.modules: Dict[str, c_void_p] = {}
 
     def call(self, name: str, *arguments: object) -> None:
-        code = getattr(self.library, name)(*arguments)
+        code = getattr(self.cuda, name)(*arguments)
         if code != 0:
             text = c_char_p()
-            self.library.cuGetErrorString(code, byref(text))
+            self.cuda.cuGetErrorString(code, byref(text))
             raise CudaError(f"{name} gave error {code}: {(text.value or b'unknown').decode()}")
 
     def get(self, kind: Any, name: str, *arguments: object) -> Any:
@@ -95,7 +95,7 @@ class Gpu:
         try:
             yield address
         finally:
-            self.library.cuMemFree_v2(c_uint64(address))
+            self.cuda.cuMemFree_v2(c_uint64(address))
 
     def fill(self, address: int, pattern: int, size: int) -> None:
         if size % 4 == 0 and address % 4 == 0:

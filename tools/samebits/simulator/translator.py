@@ -44,7 +44,7 @@ class Translator:
                 staging.write_text(modules[-1] if modules else "")
         return Module(path.read_text())
 
-    def library(self, image: bytes, name: str) -> Path:
+    def compile(self, image: bytes, name: str) -> Path:
         path = self.cache / f"{_digest(image + name.encode())}.so"
         if not path.exists():
             from samebits.simulator.lowering import to_cpp
@@ -71,7 +71,7 @@ def main() -> None:
     name, _, image = sys.stdin.buffer.read().partition(b"\n")
     folders = (Path(os.environ[f"SAMEBITS_SIMULATOR_{key}"]) for key in ("COMPILERS", "KERNELS"))
     try:
-        answer = str(Translator(*folders).library(image, name.decode()))
+        answer = str(Translator(*folders).compile(image, name.decode()))
     except RefusedError as error:
         answer = f"the simulator refuses {error}"
     except OSError as error:
