@@ -23,7 +23,8 @@ def by_image(rng: RandomState, dtype: DTypeLike, channels: int, height: int = 6)
     crops = _crops(rng, height + 2, channels)
     if dtype == "float64":
         # A double sums floats of like size exactly, in any order.
-        crops["grads"] = np.ldexp(crops["grads"], rng.randint(-40, 1, crops["grads"].shape))
+        exponents = np.resize(rng.randint(-40, 1, 4099), crops["grads"].shape)
+        crops["grads"] = np.ldexp(crops["grads"], exponents)
     return crops | _image_size((2, height, 5, channels), dtype)
 
 

@@ -11,7 +11,7 @@ def upsampled(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 5) 
     grads = np.resize(rng.randn(4099), (2, 3 * size + 2, 3 * size + 4, channels))
     if dtype == "float64":
         # A double sums floats of like size exactly, in any order.
-        grads = np.ldexp(grads, rng.randint(-40, 1, grads.shape))
+        grads = np.ldexp(grads, np.resize(rng.randint(-40, 1, 4099), grads.shape))
     return {
         "grads": grads.astype("float32"),
         "original_image": np.zeros((2, size, size - 1, channels), dtype),
