@@ -12,7 +12,6 @@ import numpy as np
 from samebits.cache import Cache
 from samebits.matrix.subject import Subject
 from samebits.project import Project
-from samebits.release.stock import stock_wheel
 from samebits.runner.worker import NO_GPU, SWITCH_ON, Worker
 from tests.wheels import calls
 from tests.wheels.calls import BILINEAR, CROP_BOXES, CROP_IMAGE, NEAREST
@@ -70,7 +69,7 @@ def report(release, environments, threads, logs):
 def main(line):
     project, cache = Project.own(), Cache.of_user()
     ours = Subject.of(project, build(line, "dist"))
-    stock = Subject.of(project, stock_wheel(ours.release, cache))
+    stock = ours.control(project, cache)
     with cache.scratch("benchmark") as scratch:
         wheels = {"stock": stock, "ours": ours}
         environments = [wheel.install(project, cache, scratch / n) for n, wheel in wheels.items()]

@@ -11,8 +11,7 @@ from samebits import files, progress
 from samebits.cache import Cache
 from samebits.cases.declaration import Device
 from samebits.cli.common import FOLDER, json_option, subject_for, wheel_option
-from samebits.cli.report import conclude, show
-from samebits.errors import VerdictError
+from samebits.cli.report import conclude, require_no_failures, show
 from samebits.matrix.devices import real_gpus
 from samebits.matrix.plan import Selection
 from samebits.matrix.run import Matrix
@@ -91,12 +90,11 @@ def matrix(
         report = planned.run(stations, logs, timeout, on_cell)
     if any(cell.patched.status in ("raised", "crashed", "hung") for cell in report.cells):
         progress.say(f"The workers' logs are in {logs}")
-    if not cells:
+    if cells:
+        show(report, as_json, str(subject.path))
+        require_no_failures(report)
+    else:
         conclude(project, report, folder, as_json, str(subject.path))
-        return
-    show(report, as_json, str(subject.path))
-    if failed := len(list(report.failures())):
-        raise VerdictError(f"{failed} of {len(report.cells)} cells failed.")
 
 
 @contextmanager

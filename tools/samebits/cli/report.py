@@ -7,7 +7,7 @@ from samebits.cli.common import FOLDER, json_option
 from samebits.errors import VerdictError
 from samebits.project import Project
 from samebits.report import storage, terminal, words
-from samebits.report.grid import Grid, devices_of
+from samebits.report.grid import Grid
 from samebits.report.merge import merge
 from samebits.report.model import Report
 
@@ -37,8 +37,13 @@ def show(report: Report, as_json: bool, wheel: str) -> None:
     console = Console(markup=False, highlight=False)
     if not console.is_terminal:
         console.width = 120
-    console.print(terminal.table(Grid.of(report.cases, report.cells, devices_of(report.cells))))
+    console.print(terminal.table(Grid.of_report(report)))
     click.echo("\n".join(["", *terminal.summary(report, wheel)]))
+
+
+def require_no_failures(report: Report) -> None:
+    if failed := len(list(report.failures())):
+        raise VerdictError(f"{failed} of {len(report.cells)} cells failed.")
 
 
 def conclude(project: Project, report: Report, folder: Path, as_json: bool, wheel: str) -> None:
@@ -47,9 +52,8 @@ def conclude(project: Project, report: Report, folder: Path, as_json: bool, whee
     paths = storage.write(project, report, folder)
     if not as_json:
         click.echo("\n".join(["", *terminal.verdicts(report), "", *map(str, paths)]))
+    require_no_failures(report)
     count, partial = len(report.cells), words.partiality(report)
-    if report.verdict == "failed":
-        raise VerdictError(f"{len(list(report.failures()))} of {count} cells failed.")
     if report.scope.shard:
         line = f"This shard's {count} cells passed. `samebits report merge` gives the verdict."
     elif report.verdict == "unproven":

@@ -22,7 +22,6 @@ from samebits.matrix.judge import Judge, jobs_of
 from samebits.matrix.plan import Cell, Selection, plan, shard_of
 from samebits.matrix.subject import Subject
 from samebits.project import Project
-from samebits.release.stock import stock_wheel
 from samebits.report.model import CaseResult, CellResult, Heat, Host, Presence, Report, Scope
 from samebits.runner.worker import NO_GPU
 from samebits.simulator.machine import Simulator
@@ -89,7 +88,7 @@ class Matrix:
         if "simulated-gpu" in self.devices:
             simulator = Simulator.install(project, cache)
             variables["simulated-gpu"] = simulator.variables(1, devices=_SIMULATED_GPUS)
-        control = Subject.of(project, stock_wheel(self.subject.release, cache))
+        control = self.subject.control(project, cache)
         wheels: dict[Side, Subject] = {"patched": self.subject, "stock": control}
         stations: dict[tuple[Side, Device], Station] = {}
         with cache.scratch("matrix") as scratch:
@@ -129,8 +128,9 @@ class Matrix:
         heat: dict[Case, Heat] = {}
         for cell in self.cells:
             stock = judged[cell].stock
-            if judged[cell].control_failed and stock and stock.status == "differs":
-                heat.setdefault(cell.case, judge.heat(cell))
+            raced = judged[cell].control_failed and stock and stock.status == "differs"
+            if raced and cell.case not in heat:
+                heat[cell.case] = judge.heat(cell)
         return Report(
             format=1,
             wheel=self.subject.identity,

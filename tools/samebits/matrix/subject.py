@@ -14,6 +14,7 @@ from samebits.documents import MEBIBYTE, Sha256
 from samebits.errors import InputError
 from samebits.patchset.series import Patch, patches_for
 from samebits.project import Project
+from samebits.release.stock import stock_wheel
 from samebits.release.table import Release, resolve
 from samebits.report.model import TestedWheel
 from samebits.runner import environment
@@ -71,6 +72,10 @@ class Subject:
     def ops(self) -> list[str]:
         return [op for patch in self.patches for op in patch.manifest.ops]
 
+    def control(self, project: Project, cache: Cache) -> "Subject":
+        """The official wheel of the same release."""
+        return Subject.of(project, stock_wheel(self.release, cache))
+
     def install(
         self, project: Project, cache: Cache, folder: Path, cuda: bool = False
     ) -> Environment:
@@ -115,7 +120,7 @@ def _claims(path: Path, dist_info: str) -> list[_Claim]:
             for needed in (f"{dist_info}/METADATA", "tensorflow/__init__.py"):
                 if needed not in names:
                     raise InputError(f"{path} is not a TensorFlow wheel: it has no {needed}.")
-            archive.read(f"{dist_info}/METADATA")
+            archive.read(f"{dist_info}/METADATA")  # Raises if it is damaged.
             if f"{dist_info}/{PROVENANCE}" not in names:
                 return []
             with archive.open(f"{dist_info}/{PROVENANCE}") as member:

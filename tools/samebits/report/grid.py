@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from samebits.cases.declaration import Axis, Device
-from samebits.report.model import CaseResult, CellResult
+from samebits.report.model import CaseResult, CellResult, Report
 
 
 @dataclass
@@ -47,7 +47,8 @@ class Grid:
             rows[cell.group, cell.device][cell.axis].cells.append(cell)
         return cls(axes, rows)
 
-
-def devices_of(cells: Iterable[CellResult]) -> list[Device]:
-    ran = {cell.device for cell in cells}
-    return [device for device in get_args(Device) if device in ran]
+    @classmethod
+    def of_report(cls, report: Report) -> "Grid":
+        ran = {cell.device for cell in report.cells}
+        devices = [device for device in get_args(Device) if device in ran]
+        return cls.of(report.cases, report.cells, devices)

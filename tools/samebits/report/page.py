@@ -5,7 +5,7 @@ import jinja2
 from samebits.cases.declaration import Exemption
 from samebits.project import Project
 from samebits.report import words
-from samebits.report.grid import Grid, devices_of
+from samebits.report.grid import Grid
 from samebits.report.model import Report
 
 
@@ -26,7 +26,7 @@ def render(project: Project, report: Report) -> str:
         by_case.setdefault(cell.case, []).append(cell)
     return jinja.get_template("report.html.j2").render(
         report=report,
-        grid=Grid.of(report.cases, report.cells, devices_of(report.cells)),
+        grid=Grid.of_report(report),
         failures=list(report.failures()),
         exemptions=exemptions,
         cells_of=by_case,

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,6 @@ from samebits.matrix.kit.recorder import Plan, Recorder
 from samebits.matrix.plan import Setting, is_exempt
 from samebits.matrix.subject import Subject
 from samebits.project import Project
-from samebits.release.stock import stock_wheel
 from samebits.runner.worker import SWITCH_ON, Array, Worker, WorkerError
 from samebits.simulator import trace
 from samebits.simulator.machine import Simulator
@@ -64,14 +63,14 @@ def assemble(project: Project, cache: Cache, subject: Subject, folder: Path) -> 
         if isinstance(case, CallCase) and not is_exempt(case, "device", "gpu")
     ]
     timings = catalog.timings(subject.patches, release)
-    control = Subject.of(project, stock_wheel(release, cache))
+    control = subject.control(project, cache)
 
     with files.staged(folder.resolve()) as staging:
         staging.mkdir()
-        with _studio(project, cache, subject, staging, SWITCH_ON) as ours:
+        with _studio(project, cache, subject, staging) as ours:
             checks = [ours.check(case) for case in cases]
             timed = [ours.check(case) for case in timings]
-        with _studio(project, cache, control, staging, {}) as stock:
+        with _studio(project, cache, control, staging) as stock:
             stock.record(cases[0])  # What stock sets up only once must not count in its time.
             for entry, case in zip(timed, timings, strict=True):
                 entry["stock"] = stock.record(case)[0]
@@ -90,19 +89,20 @@ def assemble(project: Project, cache: Cache, subject: Subject, folder: Path) -> 
 
 
 @contextmanager
-def _studio(
-    project: Project, cache: Cache, wheel: Subject, folder: Path, switch: Mapping[str, str]
-) -> Iterator[_Studio]:
+def _studio(project: Project, cache: Cache, wheel: Subject, folder: Path) -> Iterator[_Studio]:
     simulator = Simulator.install(project, cache)
     log = cache.log(f"gpu-kit-{wheel.identity.version}")
     with cache.scratch("gpu-kit") as scratch:
         environment = wheel.install(project, cache, scratch / "environment")
-        variables = simulator.variables(1, trace=scratch / "trace")
         is_stock = not wheel.identity.patches
+        # With the switch on, a new line's stock kernels raise.
+        variables = simulator.variables(1, trace=scratch / "trace") | (
+            {} if is_stock else SWITCH_ON
+        )
         recorder = Recorder(folder, simulator.translator, is_stock, cache.log("demangle"))
         with (
             progress.step(f"Recording the launches of {wheel.identity.version}"),
-            Worker.start(environment, variables | dict(switch), log, threads=2) as worker,
+            Worker.start(environment, variables, log, threads=2) as worker,
         ):
             try:
                 yield _Studio(worker, recorder, scratch / "trace")
