@@ -1,0 +1,7 @@
+load("//tensorflow/tools/pip_package:utils/tf_wheel.bzl", "tf_wheel")
+
+tf_wheel(
+    name = "wheel",
+    library = "//tensorflow:libminiature.so",
+    setup = "setup.py",
+)

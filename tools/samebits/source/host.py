@@ -1,0 +1,135 @@
+"""Finds the CUDA toolkit and the compiler that a checkout would take from this machine."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from samebits import process
+from samebits.errors import ToolError
+from samebits.source.order import Order
+from samebits.source.traits import Traits, read
+
+_CUDA_FINDERS = ("third_party", "third_party/xla/third_party/tsl/third_party")
+_FALSE = ("0", "f", "false", "n", "no")  # As ./configure reads them.
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    root: Path
+    version: Version
+    newest_gcc: int | None
+
+
+@dataclass(frozen=True)
+class Compiler:
+    path: Path
+    # The major version, or None for clang.
+    gcc: int | None
+    glibc: Version | None
+
+
+@dataclass(frozen=True)
+class Host:
+    """What is None is either not needed, or explained in `failures`."""
+
+    toolkit: Toolkit | None = None
+    compiler: Compiler | None = None
+    failures: tuple[str, ...] = ()
+
+
+def wants_cuda(user: Mapping[str, str]) -> bool:
+    return _switch(user, "TF_NEED_CUDA", default=True)
+
+
+def wants_clang(traits: Traits, user: Mapping[str, str]) -> bool:
+    """Whether clang, and not nvcc, compiles the device code."""
+    return _switch(user, "TF_CUDA_CLANG", default=not traits.needs_configure)
+
+
+def survey(order: Order, traits: Traits, user: Mapping[str, str], log: Path) -> Host:
+    toolkit, compiler, failures = None, None, []
+    if traits.needs_configure and wants_cuda(user):
+        try:
+            toolkit = _find_toolkit(order, user, log)
+        except ToolError as error:
+            failures.append(str(error))
+    if not traits.hermetic_compiler:
+        try:
+            path = _choose_compiler(traits, toolkit, user, log)
+            compiler = _ask_compiler(path, user, log)
+        except ToolError as error:
+            failures.append(str(error))
+    return Host(toolkit, compiler, tuple(failures))
+
+
+def _switch(user: Mapping[str, str], name: str, default: bool) -> bool:
+    return user[name].strip().lower() not in _FALSE if user.get(name) else default
+
+
+def _find_toolkit(order: Order, user: Mapping[str, str], log: Path) -> Toolkit:
+    """Asks the script that ./configure asks, so that the two cannot disagree."""
+    finders = [order.tree / folder / "gpus/find_cuda_config.py" for folder in _CUDA_FINDERS]
+    answer = process.run(
+        [order.python, "-I", next(filter(Path.exists, finders), finders[0]), "cuda", "cudnn"],
+        env=user,
+        log=log.with_stem(f"{log.stem}-cuda"),
+        failure=f"TensorFlow {order.version} needs a CUDA toolkit and cuDNN, and finds none.",
+        remedy="Install them, and list their folders in TF_CUDA_PATHS, with commas between.",
+    )
+    found = dict(re.findall(r"(?m)^(\w+): (.*)", answer))
+    # nvcc refuses a newer GCC by an #error in this header.
+    header = read(Path(found["cuda_include_dir"]), "crt/host_config.h")
+    limit = re.search(r"#\s*if __GNUC__ > (\d+)", header)
+    return Toolkit(
+        Path(found["cuda_toolkit_path"]),
+        Version(found["cuda_version"]),
+        int(limit[1]) if limit else None,
+    )
+
+
+def _choose_compiler(
+    traits: Traits, toolkit: Toolkit | None, user: Mapping[str, str], log: Path
+) -> Path:
+    """The user's choice, or else the first that the toolkit takes, or else the first."""
+    # Hermetic CUDA has clang for its host compiler even under nvcc.
+    if wants_clang(traits, user) or not traits.needs_configure:
+        variable, names = "CLANG_CUDA_COMPILER_PATH", [user.get("CC") or "clang"]
+    else:
+        variable, names = "GCC_HOST_COMPILER_PATH", ["gcc"]
+    newest = toolkit.newest_gcc if toolkit and names == ["gcc"] else None
+    if user.get(variable):
+        names, newest = [user[variable]], None
+    elif toolkit and newest:
+        # A link in the toolkit is the customary way to give nvcc an older GCC.
+        linked = (toolkit.root / "bin" / "gcc").resolve()
+        names = [str(linked), *names, *(f"gcc-{major}" for major in range(newest, 4, -1))]
+
+    found = [Path(path) for name in names if (path := shutil.which(name, path=user.get("PATH")))]
+    if not found:
+        raise ToolError(
+            f"Cannot find the compiler {user.get(variable) or min(names, key=len)}.",
+            f"Install it, or set {variable} to its path.",
+        )
+    taken = (p for p in found if not newest or (_ask_compiler(p, user, log).gcc or 0) <= newest)
+    return next(taken, found[0]).absolute()
+
+
+def _ask_compiler(path: Path, user: Mapping[str, str], log: Path) -> Compiler:
+    """Its glibc is that of its own headers, which need not be the machine's."""
+    answer = process.run(
+        [path, "-E", "-dM", "-xc++", "-include", "limits.h", "/dev/null"],
+        env=user,
+        log=log.with_stem(f"{log.stem}-compiler"),
+        failure=f"{path} cannot compile C++.",
+        remedy="Install its C++ package, and the C library's headers.",
+    )
+    macros = dict(re.findall(r"(?m)^#define (\w+) (\d+)$", answer))
+    return Compiler(
+        path,
+        int(macros["__GNUC__"]) if "__GNUC__" in macros and "__clang__" not in macros else None,
+        Version(f"2.{macros['__GLIBC_MINOR__']}") if "__GLIBC_MINOR__" in macros else None,
+    )
