@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,15 +13,11 @@ from samebits.errors import ToolError
 from samebits.source.order import Order
 from samebits.source.traits import Traits, read
 
+GCC_VARIABLE = "GCC_HOST_COMPILER_PATH"
+CLANG_VARIABLE = "CLANG_CUDA_COMPILER_PATH"
+
 _CUDA_FINDERS = ("third_party", "third_party/xla/third_party/tsl/third_party")
 _FALSE = ("0", "f", "false", "n", "no")  # As ./configure reads them.
-
-
-@dataclass(frozen=True)
-class Toolkit:
-    root: Path
-    version: Version
-    newest_gcc: int | None
 
 
 @dataclass(frozen=True)
@@ -30,6 +26,16 @@ class Compiler:
     # The major version, or None for clang.
     gcc: int | None
     glibc: Version | None
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    root: Path
+    version: Version
+    newest_gcc: int | None
+
+    def takes(self, compiler: Compiler) -> bool:
+        return not (compiler.gcc and self.newest_gcc and compiler.gcc > self.newest_gcc)
 
 
 @dataclass(frozen=True)
@@ -59,8 +65,7 @@ def survey(order: Order, traits: Traits, user: Mapping[str, str], log: Path) -> 
             failures.append(str(error))
     if not traits.hermetic_compiler:
         try:
-            path = _choose_compiler(traits, toolkit, user, log)
-            compiler = _ask_compiler(path, user, log)
+            compiler = _find_compiler(traits, toolkit, user, log)
         except ToolError as error:
             failures.append(str(error))
     return Host(toolkit, compiler, tuple(failures))
@@ -91,31 +96,30 @@ def _find_toolkit(order: Order, user: Mapping[str, str], log: Path) -> Toolkit:
     )
 
 
-def _choose_compiler(
+def _find_compiler(
     traits: Traits, toolkit: Toolkit | None, user: Mapping[str, str], log: Path
-) -> Path:
-    """The user's choice, or else the first that the toolkit takes, or else the first."""
+) -> Compiler:
+    """The user's choice, or else a GCC that the toolkit takes, or else the usual one."""
+
+    def ask(names: Sequence[str]) -> Iterator[Compiler]:
+        paths = (shutil.which(name, path=user.get("PATH")) for name in names)
+        return (_ask_compiler(Path(path).absolute(), user, log) for path in paths if path)
+
     # Hermetic CUDA has clang for its host compiler even under nvcc.
-    if wants_clang(traits, user) or not traits.needs_configure:
-        variable, names = "CLANG_CUDA_COMPILER_PATH", [user.get("CC") or "clang"]
-    else:
-        variable, names = "GCC_HOST_COMPILER_PATH", ["gcc"]
-    newest = toolkit.newest_gcc if toolkit and names == ["gcc"] else None
-    if user.get(variable):
-        names, newest = [user[variable]], None
-    elif toolkit and newest:
+    is_clang = wants_clang(traits, user) or not traits.needs_configure
+    variable, usual = (CLANG_VARIABLE, "clang") if is_clang else (GCC_VARIABLE, "gcc")
+    if toolkit and toolkit.newest_gcc and not is_clang and not user.get(variable):
         # A link in the toolkit is the customary way to give nvcc an older GCC.
         linked = (toolkit.root / "bin" / "gcc").resolve()
-        names = [str(linked), *names, *(f"gcc-{major}" for major in range(newest, 4, -1))]
+        numbered = (f"gcc-{major}" for major in range(toolkit.newest_gcc, 4, -1))
+        for compiler in ask([str(linked), usual, *numbered]):
+            if toolkit.takes(compiler):
+                return compiler
 
-    found = [Path(path) for name in names if (path := shutil.which(name, path=user.get("PATH")))]
-    if not found:
-        raise ToolError(
-            f"Cannot find the compiler {user.get(variable) or min(names, key=len)}.",
-            f"Install it, or set {variable} to its path.",
-        )
-    taken = (p for p in found if not newest or (_ask_compiler(p, user, log).gcc or 0) <= newest)
-    return next(taken, found[0]).absolute()
+    name = user.get(variable) or usual
+    for compiler in ask([name]):
+        return compiler
+    raise ToolError(f"Cannot find the compiler {name}.", f"Install it, or set {variable}.")
 
 
 def _ask_compiler(path: Path, user: Mapping[str, str], log: Path) -> Compiler:

@@ -24,7 +24,7 @@ _ROOM_FOR_THE_WHEEL = 2 << 30
 _CUDA = {"<2.4": 10, ">=2.4,<2.15": 11, ">=2.15": 12}
 
 _FIRST_GLIBC_WITH_GETTID = Version("2.30")
-_GRPC_DEFINES_GETTID = {"<2.1": True}
+_FIRST_LINE_WITHOUT_GETTID = (2, 1)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class _Facts:
 def check(order: Order, recipe: Recipe, host: Host, output_base: Path) -> None:
     facts = _Facts(order, recipe, host, output_base)
     checks = (_gcc, _gettid, _ptx, _python, _bazel, _patchelf, _spaces, _disk)
-    problems = [*host.failures, *(problem for check in checks for problem in check(facts))]
+    problems = [*host.failures, *(problem for find in checks for problem in find(facts))]
     if problems:
         items = ("- " + problem.replace("\n", "\n  ") for problem in problems)
         raise ToolError("\n".join([f"TensorFlow {order.version} cannot be built here:", *items]))
@@ -53,7 +53,7 @@ def check(order: Order, recipe: Recipe, host: Host, output_base: Path) -> None:
 
 def _gcc(facts: _Facts) -> Iterator[str]:
     toolkit, compiler = facts.host.toolkit, facts.host.compiler
-    if toolkit and toolkit.newest_gcc and compiler and (compiler.gcc or 0) > toolkit.newest_gcc:
+    if toolkit and compiler and not toolkit.takes(compiler):
         yield (
             f"CUDA {toolkit.version} takes no GCC after {toolkit.newest_gcc}, "
             f"and {compiler.path} is {compiler.gcc}.\n"
@@ -66,8 +66,8 @@ def _gettid(facts: _Facts) -> Iterator[str]:
     if (
         glibc
         and glibc >= _FIRST_GLIBC_WITH_GETTID
-        and rows(_GRPC_DEFINES_GETTID, facts.order.version)
-        # A fork that mends it names its patch there. So may one that uses another gRPC.
+        and facts.order.version.release < _FIRST_LINE_WITHOUT_GETTID
+        # Unless a fork patches gRPC, or the user supplies another.
         and "gettid" not in read(facts.order.tree, "tensorflow/workspace.bzl")
         and "grpc" not in facts.recipe.variables.get("TF_SYSTEM_LIBS", "")
         and not any("override_repository=grpc=" in flag for flag in facts.recipe.flags)

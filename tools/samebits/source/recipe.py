@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from samebits.errors import InputError
-from samebits.source.host import Host, wants_clang, wants_cuda
+from samebits.source.host import CLANG_VARIABLE, GCC_VARIABLE, Host, wants_clang, wants_cuda
 from samebits.source.order import Order
 from samebits.source.traits import PIP_PACKAGE, Traits
 
@@ -145,8 +145,7 @@ def _defaults(order: Order, traits: Traits, host: Host, user: Mapping[str, str])
     if not traits.has_bazel_version and (bazel := rows(_BAZEL, order.version)):
         defaults["USE_BAZEL_VERSION"] = bazel[0]
     if host.compiler:
-        variable = "GCC_HOST_COMPILER_PATH" if host.compiler.gcc else "CLANG_CUDA_COMPILER_PATH"
-        defaults[variable] = str(host.compiler.path)
+        defaults[GCC_VARIABLE if host.compiler.gcc else CLANG_VARIABLE] = str(host.compiler.path)
     if capabilities := _capabilities(traits, host, user):
         defaults[_capabilities_variable(traits)] = capabilities
     return defaults
