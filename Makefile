@@ -3,27 +3,38 @@
 PYTHON ?= python3
 VENV := .venv/bin/python
 
-# Passed through the environment and unexpanded, so that it stays text.
-override TF := $(value TF)
-export TF
+# Passed through the environment and unexpanded, so that they stay text.
+VARIABLES := TF PY SRC FROM_WHEEL PATCHES OFFLINE BAZEL_FLAGS BAZEL_STARTUP_FLAGS
+$(foreach name,$(VARIABLES),$(eval override $(name) := $$(value $(name))))
+export $(VARIABLES)
+
+TARGET = $${PY:+--python="$$PY"} $${SRC:+--src="$$SRC"} $${FROM_WHEEL:+--from-wheel="$$FROM_WHEEL"} \
+  $${PATCHES:+--patches="$$PATCHES"} $(if $(filter-out 0 false no,$(OFFLINE)),--offline) \
+  --bazel-flags="$$BAZEL_FLAGS" --bazel-startup-flags="$$BAZEL_STARTUP_FLAGS" -- "$$TF"
 
 .DEFAULT_GOAL := help
-.PHONY: help wheel matrix gpu-kit test test-quick lint format env dev-env python-locks
+.PHONY: help wheel matrix gpu-kit fetch test test-lines test-quick lint format env dev-env python-locks
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
-wheel: env ## Build and prove a deterministic wheel: make wheel TF=2.3
-	@$(VENV) -m samebits wheel -- "$$TF"
+wheel: env ## Build and prove a deterministic wheel: make wheel TF=2.3 [PY=3.7], or SRC=DIR|URL
+	@$(VENV) -m samebits wheel $(TARGET)
 
 matrix: env ## Decide whether that wheel repeats, and write reports: make matrix TF=2.3
-	@$(VENV) -m samebits matrix -- "$$TF"
+	@$(VENV) -m samebits matrix $(TARGET)
 
 gpu-kit: env ## Write dist/gpu-kit, which checks the kernels on a real GPU: make gpu-kit [TF=2.3]
-	@$(VENV) -m samebits gpu-kit -- "$${TF:-2.3}"
+	@$(VENV) -m samebits gpu-kit $(TARGET)
 
-test: lint ## Run every check, on real wheels too
+fetch: env ## Download what that wheel needs, so that OFFLINE=1 works: make fetch TF=2.3
+	@$(VENV) -m samebits fetch $(TARGET)
+
+test: lint ## Run every check, on real wheels of 2.3 and the newest line too
 	@$(VENV) -m pytest
+
+test-lines: dev-env ## Build a wheel of every line and run its matrix: make test-lines [TF="2.8 2.15"]
+	@$(VENV) -m pytest -v tests/lines/every_line.py $${TF:+--lines="$$TF"}
 
 test-quick: lint ## Run the checks that need no TensorFlow and no compiler
 	@$(VENV) -m pytest --ignore=tests/wheels --ignore=tests/simulator

@@ -9,7 +9,6 @@ from hypothesis import settings
 
 from samebits import cli, digests
 from samebits.cache import Cache
-from samebits.release.table import resolve
 from tests import support
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -24,6 +23,8 @@ def project(tmp_path):
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
+    for name in ("SAMEBITS_PATCHES", "SAMEBITS_OFFLINE"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("SAMEBITS_CACHE", str(tmp_path / "cache"))
     return Cache.of_user()
 
@@ -45,15 +46,17 @@ def samebits(project, cache, tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def miniature(project, tmp_path):
     """A miniature wheel, pinned in `project` in the place of the official 2.3.4."""
-    release = resolve(project, "2.3")
-    wheel = support.write_miniature_wheel(tmp_path / release.stock_filename)
-    support.replace(project.patches / "releases.toml", release.sha256, digests.of_file(wheel))
+    stock = support.stock_of(project, "2.3")
+    wheel = support.write_miniature_wheel(tmp_path / stock.filename)
+    support.replace(project.patches / "releases.toml", stock.sha256, digests.of_file(wheel))
     return wheel
 
 
 @pytest.fixture
 def cached_miniature(miniature, project, cache):
-    cache.entry("stock", resolve(project, "2.3").key, lambda to: shutil.copy(miniature, to))
+    cache.entry(
+        "stock", support.stock_of(project, "2.3").key, lambda to: shutil.copy(miniature, to)
+    )
     return miniature
 
 

@@ -8,8 +8,11 @@ import subprocess
 import zipfile
 
 from samebits.project import Project
+from samebits.release.stock import Stock
+from samebits.release.table import pinned_row, resolve
 
 ROOT = Project.own().root
+NEWEST = pinned_row(Project.own()).line
 
 # Not TensorFlow: only the names that the patches' anchors look for.
 MINIATURE = {
@@ -48,11 +51,23 @@ def record_entry(data):
     return [f"sha256={digest.decode()}", str(len(data))]
 
 
-def write_miniature_wheel(path):
-    record = "tensorflow-2.3.4.dist-info/RECORD"
-    rows = [",".join([f'"{n}"', *record_entry(text.encode())]) for n, text in MINIATURE.items()]
+def stock_of(project, line):
+    return Stock.of_row(resolve(project, line).row)
+
+
+def write_miniature_wheel(path, stem="tensorflow-2.3.4", moved=lambda name: name):
+    """`moved` gives a member's name in another layout."""
+    name, version = stem.split("-")
+    texts = {
+        moved(path).replace("tensorflow-2.3.4", stem): text.replace(
+            "Name: tensorflow\nVersion: 2.3.4", f"Name: {name}\nVersion: {version}"
+        )
+        for path, text in MINIATURE.items()
+    }
+    record = f"{stem}.dist-info/RECORD"
+    rows = [",".join([f'"{n}"', *record_entry(text.encode())]) for n, text in texts.items()]
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in MINIATURE.items():
+        for name, text in texts.items():
             archive.writestr(name, text)
         archive.writestr(record, "\n".join([*rows, f"{record},,\n"]))
     return path

@@ -5,10 +5,12 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
+from samebits.patchset.manifest import Route
 from samebits.project import Project
 from samebits.release.table import releases
-from samebits.render.patch_set import render_patch_set
+from samebits.render.patch import render_patches
 
 
 def difference(path: str, text: str) -> Iterator[str]:
@@ -23,7 +25,8 @@ def main() -> int:
     sources = {
         (path, patch.files[path])
         for release in releases(project)
-        for patch in render_patch_set(project, release).patches
+        for route in get_args(Route)
+        for patch in render_patches(project, release, route)
         for path in patch.paths(".h", ".cc", ".cu")
     }
     sources |= {(str(path), path.read_text()) for path in project.root.glob("tools/**/native/*")}

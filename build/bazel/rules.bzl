@@ -1,10 +1,7 @@
 """Builds the kernels into one library, with the locked toolchain and no other repository."""
 
-# Both devices must round every operation once, and keep subnormals.
-_EXACT_HOST = ["-ffp-contract=off"]
-_EXACT_DEVICE = ["-fmad=false", "-ftz=false", "-prec-div=true"]
-
-_HOST = _EXACT_HOST + [
+_HOST = [
+    "-ffp-contract=off",  # Each operation rounds once.
     "-O2",
     "-DNDEBUG",  # As the stock wheels are built. It changes their classes' layout.
     "-fPIC",
@@ -22,9 +19,11 @@ _HOST = _EXACT_HOST + [
 
 # All machine code is assembled from one PTX, which also ships, for newer GPUs.
 # So the PTX that is linted is the source of everything that can run.
-_DEVICE = _EXACT_DEVICE + [
+_DEVICE = [
     "-gencode=arch=compute_50,code=[sm_50,sm_60,sm_70,sm_75,sm_80,sm_90,compute_50]",
-    "-std=c++14",
+    "-std=c++11",
+    "-fmad=true",  # These two as TensorFlow's own build has them, so that the
+    "-ftz=true",  # lint vouches for the in-tree form too. See exact.h.
     "-Werror=all-warnings",
     "--objdir-as-tempdir",  # Otherwise a temporary name ends up in the output.
     "-I.",
@@ -38,26 +37,33 @@ _LINK = [
     "-Wl,-rpath,$ORIGIN/../..",
 ]
 
-_ToolchainInfo = provider("The compilers.", fields = ["cxx", "nvcc", "cxx_flags", "env"])
+_ToolchainInfo = provider(
+    "The compilers.",
+    fields = ["cxx", "gxx", "nvcc", "files", "cxx_flags", "env"],
+)
 _KernelInfo = provider("A patch's code.", fields = ["headers", "objects"])
 
 def _toolchain_impl(ctx):
     return _ToolchainInfo(
-        cxx = ctx.file.cxx,
-        nvcc = ctx.file.nvcc,
+        cxx = ctx.attr.cxx,
+        gxx = ctx.attr.gxx,
+        nvcc = ctx.attr.nvcc,
+        files = depset(ctx.files.files),
         cxx_flags = ctx.attr.cxx_flags,
-        # Bazel sees only the two drivers. The digest stands for the rest of
-        # the toolchain in each action's key, or a cache would serve stale code.
+        # Bazel may see only the drivers. The digest stands for the rest of the
+        # toolchain in each action's key, or a cache would serve stale code.
         env = {"PATH": "/usr/bin:/bin", "TOOLCHAIN_DIGEST": ctx.attr.digest},
     )
 
 kernel_toolchain = rule(
     _toolchain_impl,
     attrs = {
-        "cxx": attr.label(allow_single_file = True),
+        "cxx": attr.string(doc = "Compiles host code."),
         "cxx_flags": attr.string_list(),
         "digest": attr.string(),
-        "nvcc": attr.label(allow_single_file = True),
+        "files": attr.label_list(allow_files = True),
+        "gxx": attr.string(doc = "Serves nvcc, and links."),
+        "nvcc": attr.string(),
     },
 )
 
@@ -70,9 +76,9 @@ def _compile(ctx, tool, flags, source, suffix, inputs):
         arguments = [
             "-c",
             'tool=$(readlink -f "$0"); export PATH="${tool%/*}:$PATH"; exec "$tool" "$@"',
-            tool.path,
+            tool,
         ] + flags + [source.path, "-o", output.path],
-        inputs = depset([source, tool], transitive = inputs),
+        inputs = depset([source], transitive = inputs + [toolchain.files]),
         outputs = [output],
         env = toolchain.env,
         mnemonic = "KernelCompile",
@@ -91,7 +97,7 @@ def _kernels_impl(ctx):
     for source in ctx.files.srcs:
         if source.extension == "cu":
             # Twice: see gpu_entry.h.
-            device = _DEVICE + ["-ccbin", toolchain.cxx.basename, "-fatbin"]
+            device = _DEVICE + ["-ccbin", toolchain.gxx.rpartition("/")[2], "-fatbin"]
             fatbin = _compile(ctx, toolchain.nvcc, device, source, ".fatbin", [headers])
             flags = host + ['-DSAMEBITS_FATBIN="%s"' % fatbin.path, "-xc++"]
             inputs = [headers, depset([fatbin])]
@@ -108,7 +114,7 @@ kernels = rule(
         "hdrs": attr.label_list(allow_files = [".h"]),
         "srcs": attr.label_list(allow_files = [".cc", ".cu"]),
         "stock_headers": attr.label(default = "//:stock_headers"),
-        "toolchain": attr.label(default = "//:compilers"),
+        "toolchain": attr.label(default = "//:toolchain"),
     },
 )
 
@@ -121,10 +127,10 @@ def _library_impl(ctx):
         # conda's specs file adds the toolchain's own folder to the run path.
         # The compiler's built-in specs do not.
         command = 'cxx=$(readlink -f "$1"); specs=$2; shift 2; "$cxx" -dumpspecs >"$specs" && "$cxx" -specs="$specs" "$@"',
-        arguments = [toolchain.cxx.path, specs.path] + _LINK +
+        arguments = [toolchain.gxx, specs.path] + _LINK +
                     ["-Wl,--version-script=" + ctx.file.exports.path, "-o", output.path] +
                     [file.path for file in linked] + ["-ldl", "-lpthread"],
-        inputs = linked + [toolchain.cxx, ctx.file.exports],
+        inputs = depset(linked + [ctx.file.exports], transitive = [toolchain.files]),
         outputs = [output, specs],
         env = toolchain.env,
         mnemonic = "KernelLink",
@@ -138,6 +144,6 @@ kernel_library = rule(
         "deps": attr.label_list(providers = [_KernelInfo]),
         "exports": attr.label(default = "//:exports.lds", allow_single_file = True),
         "framework": attr.label(allow_single_file = True),
-        "toolchain": attr.label(default = "//:compilers"),
+        "toolchain": attr.label(default = "//:toolchain"),
     },
 )

@@ -24,9 +24,9 @@ def u_net(place: Place) -> Any:
         full = _convolve(images, weights["full"])
         half = _convolve(tf.nn.avg_pool2d(full, 2, 2, "VALID"), weights["half"])
         quarter = _convolve(tf.nn.avg_pool2d(half, 2, 2, "VALID"), weights["quarter"])
-        up = tf.image.resize(quarter, [16, 16], "nearest")
+        up = tf.compat.v2.image.resize(quarter, [16, 16], "nearest")
         up = _convolve(tf.concat([up, half], -1), weights["up"])
-        up = tf.image.resize(up, [32, 32], "bilinear")
+        up = tf.compat.v2.image.resize(up, [32, 32], "bilinear")
         return _cross_entropy(
             masks, tf.nn.conv2d(tf.concat([up, full], -1), weights["out"], 1, "SAME")
         )
@@ -54,7 +54,7 @@ def mask_r_cnn(place: Place) -> Any:
     def loss(weights: Weights) -> Any:
         fine = _convolve(images, weights["fine"], stride=2)
         coarse = _convolve(fine, weights["coarse"], stride=2)
-        merged = fine + tf.image.resize(coarse, [16, 16], "nearest")
+        merged = fine + tf.compat.v2.image.resize(coarse, [16, 16], "nearest")
         pooled = tf.image.crop_and_resize(coarse, proposals, owners, [7, 7])
         boxes = proposals + 0.05 * tf.tanh(tf.reshape(pooled, [32, -1]) @ weights["box"])
         aligned = tf.image.crop_and_resize(merged, boxes, owners, [14, 14])

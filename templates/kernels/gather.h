@@ -16,10 +16,9 @@
 #ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_H_
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_H_
 
-#include <math.h>
-
 #include <cstdint>
 
+#include "tensorflow/core/kernels/deterministic/exact.h"
 #include "tensorflow/core/kernels/deterministic/numeric.h"
 
 namespace tensorflow {
@@ -53,7 +52,7 @@ struct Images {
 struct alignas(16) Tap {
   int32_t lo;
   int32_t hi;
-  float fraction;
+  Float fraction;
 
   HOST_AND_DEVICE bool Inside(int32_t size) const {
     return static_cast<uint32_t>(lo) < static_cast<uint32_t>(size);
@@ -73,15 +72,16 @@ struct SampleRow {
 
 // Clamps a whole number to [0, size). The first clamp is in float, because x86
 // and CUDA disagree on converting what does not fit.
-HOST_AND_DEVICE int32_t ClampToAxis(float whole, int32_t size) {
-  const uint32_t index = Min(Max(whole, 0.0f), 2147483648.0f);
+HOST_AND_DEVICE int32_t ClampToAxis(Float whole, int32_t size) {
+  const uint32_t index =
+      ToUnsigned(Min<Float>(Max<Float>(whole, 0), 2147483648.0f));
   return Min<uint32_t>(index, size - 1);
 }
 
 struct Bilinear {
-  static HOST_AND_DEVICE Tap TapAt(float position, int32_t size) {
-    const float below = floorf(position);
-    return {ClampToAxis(below, size), ClampToAxis(ceilf(position), size),
+  static HOST_AND_DEVICE Tap TapAt(Float position, int32_t size) {
+    const Float below = Floor(position);
+    return {ClampToAxis(below, size), ClampToAxis(Ceil(position), size),
             position - below};
   }
 
@@ -94,16 +94,16 @@ struct Bilinear {
     add(tap.hi, tap.fraction);
   }
 
-  static HOST_AND_DEVICE float Term(float grad, float y_weight,
-                                    float x_weight) {
+  static HOST_AND_DEVICE Float Term(Float grad, Float y_weight,
+                                    Float x_weight) {
     return grad * y_weight * x_weight;
   }
 };
 
 struct Nearest {
   // A position halfway between two pixels takes the later one.
-  static HOST_AND_DEVICE Tap TapAt(float position, int32_t size) {
-    const float below = floorf(position);
+  static HOST_AND_DEVICE Tap TapAt(Float position, int32_t size) {
+    const Float below = Floor(position);
     const int32_t index =
         ClampToAxis(position - below < 0.5f ? below : below + 1, size);
     return {index, index, 0};

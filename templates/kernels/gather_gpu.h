@@ -44,7 +44,7 @@ struct GatherPixel {
     const int32_t x = pixel - image_row * shape.width;
     const int64_t channel = (pack - pixel * packs_per_pixel) * kLanes;
 
-    SumOf<Out> sums[kLanes] = {};
+    Exact<SumOf<Out>> sums[kLanes] = {};
     const Span rows = layout.Rows(n, y);
     for (int64_t position = rows.begin; position < rows.end; ++position) {
       const SampleRow row = layout.Row(n, position);
@@ -82,6 +82,11 @@ void Gather(Gpu& gpu, const Layout& layout, Images<const In> grads,
     gpu.ForEach(image.shape.size(), Body{layout, grads, image});
   }
 }
+
+// The entry points of both widths of one gather: Method, Layout, In, Out.
+#define GPU_GATHER_ENTRIES(name, ...)                         \
+  GPU_ENTRY(name, ForEachKernel<GatherPixel<__VA_ARGS__, 1>>) \
+  GPU_ENTRY(name##_wide, ForEachKernel<GatherPixel<__VA_ARGS__, kWideLanes>>)
 
 }  // namespace deterministic
 }  // namespace tensorflow

@@ -1,8 +1,4 @@
 // Element types, and the conversions between what is stored and what is summed.
-//
-// Every kernel is plain C++ arithmetic that the CPU and the GPU both compile.
-// They agree only if each operation rounds once, so the build must turn off
-// contraction, fast math and flush-to-zero for these files.
 
 #ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NUMERIC_H_
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NUMERIC_H_

@@ -54,6 +54,8 @@ def test_lines_go_between_statements_at_their_indent(anchor, expected):
     ("anchor", "message"),
     [
         ({"after": "absent"}, "matches 0 times"),
+        ({"after": "total = sum("}, "Closest, line 5: total = add"),
+        ({"function": "B.run.iner"}, "Closest, line 16: B.run.inner"),
         ({"after": "first"}, "matches 2 times"),
         ({"after": "twice"}, "matches 2 times"),
         ({"function": "run"}, "matches 0 times"),

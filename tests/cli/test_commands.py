@@ -1,5 +1,6 @@
 import errno
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -11,9 +12,9 @@ from tests.support import ROOT, replace
 
 
 def test_an_unknown_version_is_bad_input(samebits):
-    result = samebits("wheel", "9.9")
+    result = samebits("wheel", "1.2")
     assert result.code == 2
-    assert "Known versions: 2.3" in result.err
+    assert "Known lines: 1.14" in result.err
     assert list(Path().iterdir()) == []
 
 
@@ -23,8 +24,36 @@ def test_make_passes_the_version_as_text(version):
         ["make", "wheel", f"TF={version}"], cwd=ROOT, capture_output=True, text=True
     )
     assert made.returncode != 0
-    assert "Known versions: 2.3" in made.stderr
+    assert "Unknown TensorFlow version" in made.stderr
     assert not (ROOT / "injected").exists()
+
+
+@pytest.mark.parametrize(
+    ("variable", "message"),
+    [
+        ("PY", "Unknown Python 'a $(shell touch injected) `b`'"),
+        ("SRC", "There is no folder a $(shell touch injected) `b`."),
+        ("FROM_WHEEL", "There is no file a $(shell touch injected) `b`."),
+        ("PATCHES", "/a $(shell touch injected) `b`, or in"),
+    ],
+)
+def test_make_passes_its_other_variables_as_text(variable, message):
+    command = ["make", "wheel", "TF=2.3", f"{variable}=a $(shell touch injected) `b`"]
+    assert message in subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr
+    assert not (ROOT / "injected").exists()
+
+
+def test_list_says_why_a_release_lacks_a_patch(samebits, project):
+    replace(project.patches / "resize-nearest-grad/patch.toml", "ops =", 'tensorflow = "<2"\nops =')
+    rows = [
+        re.split("  +", row) for row in samebits("patches", "list", "--tf", "2.4").out.splitlines()
+    ]
+    assert [row[:2] for row in rows[-3:]] == [
+        ["resize-bilinear-grad", "fixed upstream in 2.4"],
+        ["resize-nearest-grad", "not applicable"],
+        ["crop-and-resize-grad", "applied"],
+    ]
+    assert "newer than this samebits knows" in samebits("patches", "list", "--tf", "2.99").err
 
 
 def test_list_shows_each_range(samebits):
@@ -41,6 +70,14 @@ def test_show_gives_the_reason_and_the_anchors(samebits):
     assert "function BaseSession._do_call" in samebits("patches", "show", "overlay-runtime").out
 
 
+def test_show_says_which_upstream_text_each_anchor_matched(samebits, project):
+    shown = samebits("patches", "show", "resize-bilinear-grad").out
+    assert shown.count("upstream's text: matched ") == 3
+    path = project.patches / "resize-bilinear-grad/patch.toml"
+    path.write_text(re.sub(r"checked = .*\n", "", path.read_text(), count=1))
+    assert "upstream's text: unchecked" in samebits("patches", "show", "resize-bilinear-grad").out
+
+
 def test_show_suggests_a_name(samebits):
     result = samebits("patches", "show", "resize-nearest")
     assert result.code == 2
@@ -49,19 +86,22 @@ def test_show_suggests_a_name(samebits):
 
 def test_render_writes_each_patch_and_the_workspace(samebits):
     assert samebits("render", "2.21", "--out", "out").code == 0
-    (switch,) = Path("out").glob("02-overlay-runtime/**/switch_kernel.cc")
+    (switch,) = Path("out").glob("03-overlay-runtime/**/switch_kernel.cc")
     assert "OpDeterminismRequired" in switch.read_text()
     assert '"crop-and-resize-grad"' in Path("out/bazel/BUILD").read_text()
-    assert "enable_op_determinism" in Path("out/02-overlay-runtime/edits.json").read_text()
+    assert "enable_op_determinism" in Path("out/03-overlay-runtime/edits.json").read_text()
 
 
 @pytest.mark.parametrize(("flags", "step"), [([], 1), (["--amend"], 0)])
 def test_a_stale_revision_fails_until_it_is_locked(samebits, project, flags, step):
     before = revisions.read(project)
     assert samebits("patches", "check").code == 0
-    replace(project.templates / "kernels/overlay/resize_bilinear_grad.cu", "GPU entry", "entry")
+    replace(project.templates / "kernels/ops/resize_bilinear_grad.cu", "GPU entry", "entry")
     stale = samebits("patches", "check", "--json")
-    assert (stale.code, json.loads(stale.out)["stale"]) == (1, ["2.3"])
+    assert (stale.code, json.loads(stale.out)["stale"]) == (
+        1,
+        ["1.14", "1.15", "2.0", "2.1", "2.2", "2.3"],
+    )
 
     samebits("patches", "lock", *flags)
     assert samebits("patches", "check").code == 0

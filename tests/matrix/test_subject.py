@@ -3,10 +3,15 @@ import zipfile
 
 import pytest
 
+from samebits import digests
+from samebits.errors import InputError
 from samebits.matrix.plan import Selection
 from samebits.matrix.run import Matrix
 from samebits.matrix.subject import Subject
-from tests.support import write_miniature_wheel
+from samebits.patchset.series import series
+from samebits.release import choose
+from samebits.release.stock import Stock
+from tests.support import stock_of, write_miniature_wheel
 
 NAME = "tensorflow-2.3.4-cp38-cp38-manylinux2010_x86_64.whl"
 COMMANDS = [["matrix"], ["gpu-kit"], ["simulate", "true"]]
@@ -21,12 +26,11 @@ COMMANDS = [["matrix"], ["gpu-kit"], ["simulate", "true"]]
         (NAME.replace("manylinux2010_x86_64", "win_amd64"), "is for win_amd64"),
         (NAME.replace("manylinux2010", "macosx_10_14"), "is for macosx_10_14_x86_64"),
         (NAME.replace("2010_x86_64", "2014_aarch64"), "only Linux x86-64"),
+        (NAME.replace("cp38", "cp36"), "is for cp36, and samebits takes only"),
         (
-            NAME.replace("cp38", "cp37"),
-            "is for cp37, and samebits runs TensorFlow 2.3 on Python 3.8",
+            NAME.replace("2.3.4", "2.3.4+other"),
+            "is named for 2.3.4+other, but holds tensorflow-2.3.4",
         ),
-        (NAME.replace("2.3.4", "9.9.9"), "Known versions: 2.3"),
-        (NAME.replace("2.3.4", "2.3.4+other"), "it has no tensorflow-2.3.4+other.dist-info"),
     ],
 )
 def test_a_file_of_the_wrong_kind_is_bad_input(samebits, tmp_path, command, name, message):
@@ -74,6 +78,36 @@ def test_a_wheel_is_held_to_its_own_patches_or_else_to_all(project, tmp_path):
     scope = Matrix.of(project, Subject.of(project, older), Selection(), gpus=[]).scope
     assert "(the wheel lacks crop-and-resize-grad)" in scope.filters
     assert len(Subject.of(project, claiming(tmp_path / NAME)).ops) == 4
+
+
+def test_a_wheel_of_the_first_revision_keeps_its_control_and_its_whole_matrix(project, tmp_path):
+    """Its provenance has no `pinned`, and its series had no op-support."""
+    pinned = stock_of(project, "2.3")
+    patches = [
+        {"name": patch.name, "ops": patch.manifest.ops, "digest": "0" * 64}
+        for patch in series(project)
+        if patch.name != "op-support"
+    ]
+    provenance = {
+        "format": 1,
+        "version": "2.3.4+det.1",
+        "stock_wheel": {"filename": pinned.filename, "sha256": pinned.sha256},
+        "patch_set": {"digest": "0" * 64, "patches": patches},
+        "toolchain": {"digest": "0" * 64, "packages": {}},
+    }
+    with zipfile.ZipFile(write_miniature_wheel(tmp_path / NAME), "a") as archive:
+        archive.writestr("tensorflow-2.3.4.dist-info/samebits.json", json.dumps(provenance))
+    subject = Subject.of(project, tmp_path / NAME)
+    assert (subject.stock, subject.lacks, len(subject.ops)) == (pinned, (), 4)
+
+
+def test_a_vendors_control_must_be_in_the_cache_or_named(project, cache, tmp_path):
+    vendors = write_miniature_wheel(tmp_path / NAME)
+    gone = Stock(NAME, digests.of_file(vendors), "file")
+    with pytest.raises(InputError, match="--control"):
+        Subject.of(project, vendors, gone).control(project, cache)
+    named = choose.from_file(project, vendors)
+    assert Subject.of(project, vendors, named).control(project, cache).path == vendors
 
 
 def test_a_patch_that_cannot_be_checked_is_refused(samebits, tmp_path):

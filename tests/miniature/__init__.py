@@ -63,6 +63,20 @@ def create(layout, folder, wheel=None):
     return folder
 
 
+def create_for_patching(layout, folder):
+    """Only the version and the files that patches edit. It needs no tools, and cannot be built."""
+    layout = LAYOUTS[layout]
+    wanted = (f"{layout.kernels}/", "tensorflow/core/public/", "tensorflow/tf_version.bzl")
+    texts = {
+        name: _with_notice(name, templates.render(path, layout=layout))
+        for name, path in _sources(layout, "3.11")
+        if name.startswith(wanted)
+    }
+    files.write_all(folder, texts)
+    _commit(folder, layout.tag)
+    return folder
+
+
 def _official_wheel(project, cache, version):
     return stock_wheel(Stock.of_row(pinned_row(project, resolve(project, version))), cache)
 

@@ -1,12 +1,15 @@
+import re
+
 import pytest
 from packaging.version import Version
 
 from samebits.errors import InputError
 from samebits.release.table import resolve
+from samebits.render.patch import render_patches
 from samebits.render.patch_set import render_patch_set
 from tests.support import replace
 
-OVERLAY = "tensorflow/core/kernels/deterministic/overlay"
+PACKAGE = "tensorflow/core/kernels/deterministic"
 
 
 def render(project, version="2.3"):
@@ -16,16 +19,31 @@ def render(project, version="2.3"):
 @pytest.mark.parametrize(
     ("version", "file", "present", "absent"),
     [
-        ("2.3", "switch_kernel.cc", "getenv", "OpDeterminismRequired"),
-        ("2.21", "switch_kernel.cc", "OpDeterminismRequired", "getenv"),
-        ("2.21", "registry.cc", "unique_ptr", "GlobalKernelRegistry"),
-        ("2.22", "registry.cc", "GlobalKernelRegistry", "unique_ptr"),
+        ("2.3", "ops/determinism.h", "getenv", "util/determinism.h"),
+        ("2.21", "ops/determinism.h", "util/determinism.h", "getenv"),
+        ("2.21", "overlay/registry.cc", "unique_ptr", "GlobalKernelRegistry"),
+        ("2.22", "overlay/registry.cc", "GlobalKernelRegistry", "unique_ptr"),
     ],
 )
 def test_one_template_serves_each_line(project, version, file, present, absent):
-    (runtime,) = [p for p in render(project, version).patches if p.name == "overlay-runtime"]
-    assert present in runtime.files[f"{OVERLAY}/{file}"]
-    assert absent not in runtime.files[f"{OVERLAY}/{file}"]
+    files = {path: text for p in render(project, version).patches for path, text in p.files.items()}
+    assert present in files[f"{PACKAGE}/{file}"]
+    assert absent not in files[f"{PACKAGE}/{file}"]
+
+
+def test_the_routes_differ_only_in_glue(project):
+    overlay, source = (
+        {
+            path.removeprefix(f"{PACKAGE}/").replace(".cu.cc", ".cu"): text
+            for patch in render_patches(project, resolve(project, "2.3"), route)
+            for path, text in patch.files.items()
+        }
+        for route in ("overlay", "source")
+    )
+    glue = {path for path in source if source[path] != overlay.get(path)}
+    assert glue == {"BUILD", "ops/gpu_entry.h", "ops/op_devices.cc", "ops/op_types.h"}
+    assert all(re.match("overlay/|.*py$", path) for path in overlay.keys() - source.keys())
+    assert [path for path, text in source.items() if "samebits" in text.lower()] == []
 
 
 @pytest.mark.parametrize(
@@ -47,7 +65,7 @@ def test_a_changed_input_never_keeps_the_name(project, path, old, new):
 
 
 def test_a_change_leaves_the_lines_that_it_does_not_reach(project):
-    replace(project.templates / "kernels/overlay/resize_bilinear_grad.cu", "GPU entry", "entry")
+    replace(project.templates / "kernels/ops/resize_bilinear_grad.cu", "GPU entry", "entry")
     assert not render(project, "2.3").is_locked
     assert render(project, "2.21").is_locked
 

@@ -15,6 +15,11 @@ from samebits.toolchain.lock import Lock
 PLACEHOLDER = "/opt/placeholder"
 
 
+@pytest.fixture(autouse=True)
+def _mirror(server, monkeypatch):
+    monkeypatch.setenv("SAMEBITS_CONDA_CHANNEL", server.url)
+
+
 def publish(server, text):
     paths = [
         {
@@ -43,7 +48,7 @@ def publish(server, text):
 
 
 def test_a_package_learns_its_final_prefix(server, cache):
-    prefix = conda.install(publish(server, PLACEHOLDER), cache, server.url)
+    prefix = conda.install(publish(server, PLACEHOLDER), cache)
     assert (prefix / "where").read_text() == str(prefix)
 
 
@@ -51,7 +56,7 @@ def test_a_package_with_another_hash_is_refused_and_not_kept(server, cache):
     lock = publish(server, PLACEHOLDER)
     publish(server, "other bytes")
     with pytest.raises(ToolError, match=r"(?s)Could not install tiny.*hash"):
-        conda.install(lock, cache, server.url)
+        conda.install(lock, cache)
     assert list((cache.root / "toolchains").iterdir()) == []
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.support import NEWEST
 from tests.wheels.harness import Installed
 
 
@@ -22,7 +23,7 @@ def install(tmp_path_factory):
     shutil.rmtree(folder)
 
 
-@pytest.fixture(scope="session", params=["2.3", "2.21"])
+@pytest.fixture(scope="session", params=["2.3", NEWEST])
 def installed(request, install):
     return install(request.param)
 

@@ -1,6 +1,7 @@
 """Builds, installs and drives real wheels."""
 
 import contextlib
+import functools
 import json
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from samebits.cache import Cache
 from samebits.project import Project
-from samebits.release.stock import stock_wheel
+from samebits.release.stock import Stock, stock_wheel
 from samebits.release.table import Release, resolve
 from samebits.runner.environment import Environment, interpreter
 from samebits.runner.worker import NO_GPU, Worker
@@ -33,8 +34,12 @@ def build(line, out):
     return Path(json.loads(result.stdout)["wheel"])
 
 
+def official(release):
+    return stock_wheel(Stock.of_row(release.row), Cache.of_user())
+
+
 def python_for(release):
-    return interpreter(Project.own(), Cache.of_user(), release.python)
+    return interpreter(Project.own(), Cache.of_user(), Stock.of_row(release.row).name.python)
 
 
 def variables(**settings):
@@ -57,10 +62,16 @@ class Installed:
         python = Environment(folder / "venv").python
         check([python_for(release), "-m", "venv", folder / "venv"])
         check([python, "-m", "pip", "install", wheel], env=variables())
-        with zipfile.ZipFile(stock_wheel(release, Cache.of_user())) as archive:
+        with zipfile.ZipFile(official(release)) as archive:
             members = [name for name in archive.namelist() if "/include/" not in name]
             archive.extractall(folder / "stock", members)
         return cls(release, wheel, python, folder / "stock")
+
+    @functools.cached_property
+    def matrix(self):
+        """What its default matrix printed. The reports are beside the wheel."""
+        command = [sys.executable, "-m", "samebits", "matrix", "--wheel", self.wheel]
+        return check(command, env=variables()).stdout
 
     def run(self, script, **settings):
         return check([self.python, "-c", script], env=variables(**settings))

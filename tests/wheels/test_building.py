@@ -1,16 +1,25 @@
-"""The build as users meet it: installed with pip, cold, interrupted, repeated and broken."""
+"""The build as users meet it: installed with pip, cold, interrupted, offline, shared and broken."""
 
+import json
 import os
+import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 
 import pytest
 
 from samebits import cli, digests
+from samebits.cache import Cache
+from samebits.project import Project
+from samebits.release import choose
+from samebits.release.stock import stock_wheel
+from samebits.wheel import archive
 from tests.support import ROOT, git, replace
 from tests.wheels.harness import check
+from tests.wheels.remote_cache import serving
 
 
 @pytest.fixture
@@ -34,17 +43,33 @@ def pip_install(what, clone):
     return venv / "bin" / "samebits"
 
 
-def test_from_git_with_a_cold_cache_after_an_interrupt_and_twice_at_once(install, clone, tmp_path):
-    command = [pip_install(f"git+{clone.as_uri()}", clone), "wheel", "2.3"]
+@pytest.fixture
+def remote_cache(tmp_path):
+    with serving(tmp_path) as url:
+        yield url
+
+
+@pytest.fixture
+def closed_url():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{closed.getsockname()[1]}"
+
+
+def test_from_git_with_a_cold_cache_interrupted_offline_and_sharing_a_remote_cache(
+    install, clone, tmp_path, closed_url, remote_cache
+):
+    samebits = pip_install(f"git+{clone.as_uri()}", clone)
     folder = tmp_path / "any folder"
     folder.mkdir()
     cache = tmp_path / "another cache"
+    shared = f"--bazel-flags=--remote_cache={remote_cache}"
 
-    def start():
+    def start(*arguments, **settings):
         return subprocess.Popen(
-            command,
+            [samebits, *arguments],
             cwd=folder,
-            env=os.environ | {"SAMEBITS_CACHE": str(cache)},
+            env=os.environ | {"SAMEBITS_CACHE": str(cache), **settings},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -52,25 +77,64 @@ def test_from_git_with_a_cold_cache_after_an_interrupt_and_twice_at_once(install
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
-    for step in ("Downloading the official", "Installing compilers", "Proving"):
-        with start() as build:
-            assert any(line.startswith(step) for line in build.stdout)
+    def offline(*arguments):
+        sources = ("PIP_INDEX_URL", "SAMEBITS_CONDA_CHANNEL", "npm_config_registry", "https_proxy")
+        return start(*arguments, "--offline", **dict.fromkeys(sources, closed_url))
+
+    def interrupt(running, step):
+        with running:
+            assert any(line.startswith(step) for line in running.stdout)
             with pytest.raises(subprocess.TimeoutExpired):
-                build.wait(0.3)
-            build.send_signal(signal.SIGINT)
-            assert "Interrupted" in build.stdout.read()
-        assert build.returncode == 130
+                running.wait(0.3)
+            running.send_signal(signal.SIGINT)
+            assert "Interrupted" in running.stdout.read()
+        assert running.returncode == 130
         assert list(folder.glob("dist/*")) == []
 
-    with start() as first, start() as second:
-        outputs = sorted([first.stdout.read(), second.stdout.read()], key=len)
-    assert (first.returncode, second.returncode) == (0, 0), outputs
-    assert "Up to date" in outputs[0]
-    assert "switch on:   1" in outputs[1]
+    def finish(running):
+        with running:
+            output = running.stdout.read()
+        assert running.returncode == 0, output
+        return output
+
+    for step in ("Downloading the official", "Installing compilers"):
+        interrupt(start("wheel", "2.3"), step)
+    finish(start("fetch", "2.3"))
+    interrupt(offline("wheel", "2.3", shared), "Proving")
+
+    # With all that was built pruned, only the server can know these actions.
+    finish(start("cache", "prune"))
+    both = [offline("wheel", "2.3", shared) for _ in range(2)]
+    waited, built = sorted(map(finish, both), key=len)
+    assert "Up to date" in waited
+    assert "switch on:   1" in built
+    assert re.search(r"Bazel: \d+ processes: \d\d+ remote cache hit, 1 internal\.\n", built), built
+
     (wheel,) = (folder / "dist").iterdir()
     reference = install("2.3").wheel
     assert (wheel.name, digests.of_file(wheel)) == (reference.name, digests.of_file(reference))
     assert list(cache.glob("*/*.partial")) == []
+    finish(offline("matrix", "--wheel", wheel, "--cell", "*Boxes,float32,channels=3/cpu/oracle"))
+
+
+def test_a_vendors_wheel_for_another_python_is_built_and_is_its_own_control(tmp_path):
+    """The official wheel for 3.7, renamed as a vendor would, with no table to vouch for it."""
+    project, cache = Project.own(), Cache.of_user()
+    official = choose.from_index(project, cache, "2.3", "3.7")
+    assert (official.origin, official.name.python) == ("index", "3.7")
+    vendors = tmp_path / official.name.changed("2.3.4+acme")
+    stems = "tensorflow-2.3.4", "tensorflow-2.3.4+acme"
+    archive.rewrite(stock_wheel(official, cache), vendors, *stems, {})
+
+    samebits = [sys.executable, "-m", "samebits"]
+    check([*samebits, "wheel", "--from-wheel", vendors, "--out", tmp_path / "dist"])
+    (wheel,) = (tmp_path / "dist").iterdir()
+    assert re.match(r"tensorflow-2\.3\.4\+det\.\d+\.vendor\.h\w+-cp37-cp37m-", wheel.name)
+    sha256 = digests.of_file(vendors)
+    vendors.unlink()
+    cells = ["--cell", "*Boxes,float32,channels=3/*/oracle"]
+    report = json.loads(check([*samebits, "matrix", "--json", "--wheel", wheel, *cells]).stdout)
+    assert (report["wheel"]["stock_sha256"], report["hosts"][0]["python"]) == (sha256, "3.7")
 
 
 def test_from_a_folder_and_over_a_damaged_wheel(install, clone, tmp_path):
@@ -96,7 +160,7 @@ def test_from_a_folder_and_over_a_damaged_wheel(install, clone, tmp_path):
             "CropAndResizeGradImage: our kernel ran 0 of 20 times",
         ),
         (
-            "templates/kernels/overlay/group.cu",
+            "templates/kernels/ops/group.cu",
             "GPU_ENTRY(",
             "#ifdef __CUDACC__\n__global__ void racy(float* x) { atomicAdd(x, 1); }\n#endif\n"
             "GPU_ENTRY(",

@@ -2,28 +2,25 @@
 
 import json
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
 
-from samebits import cli, digests, pipeline
+from samebits import cli, digests
 from samebits.cache import Cache
 from samebits.compile import ptx
 from samebits.matrix.execute import Station
 from samebits.matrix.plan import Selection
 from samebits.matrix.run import Matrix
 from samebits.matrix.subject import Subject
-from samebits.release.stock import stock_wheel
-from samebits.release.table import resolve
-from samebits.render.patch_set import render_patch_set
+from samebits.pipeline.overlay import Overlay
 from samebits.report import storage
 from samebits.report.model import Report
 from samebits.runner.environment import Environment
 from samebits.wheel import archive
 from samebits.wheel.pack import LIBRARY
-from tests.support import replace
-from tests.wheels.harness import check, simulation, variables
+from tests.support import replace, stock_of
+from tests.wheels.harness import official, simulation
 
 FAULTS = Path(__file__).with_name("planted_faults.h")
 
@@ -44,8 +41,7 @@ def matrix(project, tmp_path, capsys, monkeypatch):
 
 
 def test_our_wheel_passes_and_stock_fails_beside_it(installed):
-    command = [sys.executable, "-m", "samebits", "matrix", "--wheel", installed.wheel]
-    out = check(command, env=variables()).stdout
+    out = installed.matrix
     paths = [installed.wheel.with_suffix(f".report.{kind}") for kind in ("json", "xml", "html")]
     assert all(str(path) in out and path.stat().st_size for path in paths)
     report = storage.read(paths[0])
@@ -66,7 +62,7 @@ def test_our_wheel_passes_and_stock_fails_beside_it(installed):
 
 
 def test_the_stock_wheel_fails(installed, matrix):
-    wheel = stock_wheel(installed.release, Cache.of_user())
+    wheel = official(installed.release)
     code, report = matrix(wheel, "--cell", "*Nearest*,float32,channels=3/*/rerun")
     assert (code, report.verdict) == (1, "failed")
     reruns = {cell.device: cell.patched.status for cell in report.cells if cell.axis == "rerun"}
@@ -98,18 +94,15 @@ def test_shards_merge_and_a_control_that_never_fails_is_unproven(
 
 def test_each_planted_fault_is_caught(project, matrix, tmp_path, monkeypatch, capsys):
     kernels = project.templates / "kernels"
-    replace(project.bazel / "rules.bzl", "-fmad=false", "-fmad=true")
+    replace(kernels / "exact.h", "#if !defined(__CUDA_ARCH__)", "#if 1")
     barrier = "    __syncthreads();\n  }"
     replace(kernels / "image/crop_boxes_grad_gpu.h", barrier, "  }")
-    replace(
-        kernels / "overlay/resize_nearest_grad.cu", "GPU_ENTRY(", FAULTS.read_text() + "GPU_ENTRY("
-    )
+    replace(kernels / "ops/resize_nearest_grad.cu", "GPU_ENTRY(", FAULTS.read_text() + "GPU_ENTRY(")
     # Zeros that repeat perfectly, along every axis of the CPU.
     replace(kernels / "image/crop_boxes_grad_cpu.h", "memcpy(", "sums = {};\n    memcpy(")
     # The build's own lint would stop the first two.
     monkeypatch.setattr(ptx, "require_exact", lambda _: None)
-    patch_set = render_patch_set(project, resolve(project, "2.3"))
-    wheel = pipeline.build_wheel(project, Cache.of_user(), patch_set, tmp_path).wheel
+    wheel = Overlay.of(project, Cache.of_user(), stock_of(project, "2.3")).build(tmp_path).wheel
 
     nearest = "ResizeNearestNeighborGrad,{},channels={}/simulated-gpu".format
     contracted = "ResizeBilinearGrad,float32,half_pixel_centers,channels=3/simulated-gpu"

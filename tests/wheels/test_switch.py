@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from tests.support import NEWEST
 from tests.wheels import calls
 from tests.wheels.harness import INSIDE, check, variables
 
@@ -73,7 +74,7 @@ def test_the_call_works_at_any_time_even_on_a_traced_function(install):
         config.disable_op_determinism()
         assert not ours_ran() and not ours_ran(lambda: traced(feed))
     """
-    run(install("2.21"), script)
+    run(install(NEWEST), script)
 
 
 def test_a_failed_takeover_is_stock_with_the_switch_off(installed):
@@ -115,7 +116,7 @@ def test_what_can_bypass_a_kernel_gets_one_warning(installed, script, settings, 
 
 
 def test_upstreams_own_gradient_tests_pass(install):
-    command = [install("2.21").python, INSIDE / "upstream_tests.py"]
+    command = [install(NEWEST).python, INSIDE / "upstream_tests.py"]
     result = check(command, env=variables(TF_DETERMINISTIC_OPS=1))
     assert "[       OK ] CropTest.testGradRandomBoxes" in result.stderr
     assert "[       OK ] NearestTest.testGradFromResizeToLargerInBothDims" in result.stderr

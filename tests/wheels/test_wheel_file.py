@@ -8,12 +8,12 @@ from samebits import digests
 from samebits.cache import Cache
 from samebits.compile import ptx
 from samebits.project import Project
-from samebits.release.stock import stock_wheel
+from samebits.release import vendor
 from samebits.toolchain import conda
 from samebits.toolchain.lock import read_lock
 from samebits.wheel.pack import LIBRARY
 from tests.support import assert_record_is_true
-from tests.wheels.harness import check, python_for, variables
+from tests.wheels.harness import check, official, python_for, variables
 
 
 def checksums(wheel):
@@ -27,7 +27,7 @@ def test_the_record_is_true_and_pip_is_content(installed):
 
 
 def test_all_else_is_stocks_the_licence_included(installed):
-    stock = checksums(stock_wheel(installed.release, Cache.of_user()))
+    stock = checksums(official(installed.release))
     ours = checksums(installed.wheel)
     assert ours.keys() - stock.keys() == {
         LIBRARY,
@@ -45,8 +45,20 @@ def test_the_installed_provenance_names_the_stock_wheel(installed):
         "print(metadata.distribution('tensorflow').read_text('samebits.json'))"
     )
     provenance = json.loads(installed.run(script).stdout)
-    stock = stock_wheel(installed.release, Cache.of_user())
-    assert provenance["stock_wheel"] == {"filename": stock.name, "sha256": digests.of_file(stock)}
+    stock = official(installed.release)
+    assert provenance["stock_wheel"] == {
+        "filename": stock.name,
+        "sha256": digests.of_file(stock),
+        "pinned": True,
+        "origin": "table",
+    }
+
+
+def test_the_abi_that_is_read_from_a_wheel_is_the_tables(installed):
+    release = installed.release
+    wrong = [flag.replace("ABI=", "ABI=unknown") for flag in release.cxx_flags]
+    read = vendor.as_built(release.model_copy(update={"cxx_flags": wrong}), official(release))
+    assert read.cxx_flags == release.cxx_flags
 
 
 def test_the_gpu_code_is_whole_and_passes_the_lint(installed, tmp_path):

@@ -1,20 +1,18 @@
 """The wrapper carries any pair of kernels, on both layouts of the registry.
 
-The fixture is a patch like any other: a folder, a template and a line in the series.
+The fixture is a private patch, as a team would add one.
 """
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
 from samebits.cache import Cache
-from samebits.pipeline import build_wheel
-from samebits.release.table import resolve
-from samebits.render.patch_set import render_patch_set
+from samebits.pipeline.overlay import Overlay
+from samebits.project import Project
 from samebits.runner import environment
-from tests.support import replace
+from tests.support import ROOT, stock_of
 from tests.wheels.harness import INSIDE, check, python_for, variables
 
 FIXTURE = Path(__file__).with_name("switch-fixture")
@@ -32,14 +30,14 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize(("line", "registry"), [("2.3", "single"), ("2.22", "versioned")])
-def test_every_pairing_of_kernels(project, tmp_path, line, registry):
-    shutil.copytree(FIXTURE, project.patches / FIXTURE.name)
-    shutil.copy(FIXTURE / "switch_fixture.cc", project.templates)
-    replace(project.patches / "series.toml", "\n]", f'\n"{FIXTURE.name}"]')
-    release, cache = resolve(project, line), Cache.of_user()
+def test_every_pairing_of_kernels(tmp_path, line, registry):
+    project, cache = Project(ROOT, private=(FIXTURE,)), Cache.of_user()
+    overlay = Overlay.of(project, cache, stock_of(project, line))
+    release = overlay.patch_set.release
     assert release.registry == registry
 
-    wheel = build_wheel(project, cache, render_patch_set(project, release), tmp_path).wheel
+    wheel = overlay.build(tmp_path).wheel
+    assert ".private.h" in wheel.name
     python = environment.install(cache, python_for(release), wheel, tmp_path / "venv").python
     result = check([python, INSIDE / "switch_fixture.py"], env=variables())
     refusals = {

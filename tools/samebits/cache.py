@@ -1,5 +1,6 @@
 """The user's cache folder. Whatever is in it under its final name is complete."""
 
+import fcntl
 import itertools
 import os
 from collections.abc import Callable, Iterator
@@ -11,16 +12,18 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from samebits import files, progress
+from samebits.errors import ToolError
 
 
 @dataclass(frozen=True)
 class Cache:
     root: Path
+    offline: bool = False
 
     @classmethod
-    def of_user(cls) -> "Cache":
+    def of_user(cls, offline: bool = False) -> "Cache":
         folder = os.environ.get("SAMEBITS_CACHE") or platformdirs.user_cache_dir("samebits")
-        return cls(Path(folder).expanduser().resolve())
+        return cls(Path(folder).expanduser().resolve(), offline)
 
     def path(self, kind: str, name: str) -> Path:
         (self.root / kind).mkdir(parents=True, exist_ok=True)
@@ -42,6 +45,18 @@ class Cache:
         finally:
             lock.release()
 
+    @contextmanager
+    def in_use(self, *, alone: bool = False) -> Iterator[None]:
+        """Any number of commands share the cache. Pruning waits to have it alone."""
+        mode = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
+        with self.path("locks", "in-use").open("a") as file:
+            try:
+                fcntl.flock(file, mode | fcntl.LOCK_NB)
+            except BlockingIOError:
+                with progress.step("Waiting for another samebits that is using the cache"):
+                    fcntl.flock(file, mode)
+            yield
+
     def entry(
         self,
         kind: str,
@@ -58,7 +73,32 @@ class Cache:
                 with files.staged(folder) as staging:
                     staging.mkdir()
                     fill(staging)
+            os.utime(folder)  # When it was last used.
         return folder
+
+    def download(
+        self,
+        kind: str,
+        name: str,
+        fill: Callable[[Path], object],
+        intact: Callable[[Path], bool] = Path.exists,
+        *,
+        what: str,
+    ) -> Path:
+        """An entry whose `fill` needs the network."""
+
+        def fill_if_online(folder: Path) -> None:
+            self.require_online(what)
+            fill(folder)
+
+        return self.entry(kind, name, fill_if_online, intact)
+
+    def require_online(self, what: str) -> None:
+        if self.offline:
+            raise ToolError(
+                f"This run is offline, and {self.root} does not have {what}.",
+                "With the network, run `samebits fetch` with the same version and options.",
+            )
 
     @contextmanager
     def scratch(self, name: str) -> Iterator[Path]:

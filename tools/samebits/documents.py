@@ -1,6 +1,7 @@
 """Reads the files that people write, and says exactly where one is wrong."""
 
 import difflib
+import functools
 import json
 import tomllib
 from pathlib import Path, PurePosixPath
@@ -35,6 +36,9 @@ Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 D = TypeVar("D", bound=Document)
 
+# Checking every line reads each manifest and lock a hundred times.
+_parse_toml = functools.cache(tomllib.loads)
+
 
 def read_text(path: Path, mebibytes: int = 1) -> str:
     """UTF-8, with or without a byte order mark, and with any line ending."""
@@ -50,7 +54,7 @@ def read_text(path: Path, mebibytes: int = 1) -> str:
 
 def load(path: Path, kind: type[D]) -> D:
     try:
-        return _validate(path, kind, tomllib.loads(read_text(path)))
+        return _validate(path, kind, _parse_toml(read_text(path)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
 

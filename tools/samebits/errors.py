@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from samebits import credentials
+
 
 class SamebitsError(Exception):
     """A cause, what to do about it, and where to read more."""
@@ -9,7 +11,8 @@ class SamebitsError(Exception):
     exit_code: int
 
     def __init__(self, cause: str, remedy: str = "", log: Path | None = None) -> None:
-        super().__init__("\n".join(filter(None, [cause, remedy, f"Log: {log}" if log else ""])))
+        lines = filter(None, [cause, remedy, f"Log: {log}" if log else ""])
+        super().__init__(credentials.hidden("\n".join(lines)))
 
 
 class VerdictError(SamebitsError):

@@ -8,7 +8,9 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
+from samebits import credentials
 from samebits.errors import ToolError
 
 _SHOWN_LINES = 8
@@ -27,8 +29,7 @@ def run(
 ) -> str:
     """Returns standard output. `env` is the whole environment, if given."""
     words = [str(word) for word in command]
-    with log.open("w") as file:
-        print("$", shlex.join(words), file=file, flush=True)
+    with _logging(log, words) as file:
         with subprocess.Popen(
             words,
             cwd=cwd,
@@ -99,6 +100,19 @@ def last_words(log: Path, status: int) -> str:
 
 def environment_without(*prefixes: str) -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith(prefixes)}
+
+
+@contextmanager
+def _logging(log: Path, words: Sequence[str]) -> Iterator[TextIO]:
+    try:
+        with log.open("w") as file:
+            print("$", credentials.hidden(shlex.join(words)), file=file, flush=True)
+            yield file
+    finally:
+        # The program may have repeated its arguments, or its own settings.
+        text = log.read_text(errors="replace")
+        if (cleaned := credentials.hidden(text)) != text:
+            log.write_text(cleaned)
 
 
 def _stop(child: subprocess.Popen[str]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Project:
     root: Path
+    private: tuple[Path, ...] = ()  # Folders of a team's own patches.
 
     @classmethod
     def own(cls) -> "Project":

@@ -1,5 +1,6 @@
 """Judges a new wheel's takeover by its effect. That the swap ran proves nothing."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from samebits import progress
 from samebits.cases.catalog import CallCase, Case
 from samebits.errors import ToolError, VerdictError
 from samebits.runner.environment import Environment
-from samebits.runner.worker import NO_GPU, Worker, WorkerError
+from samebits.runner.worker import NO_GPU, SWITCH_ON, Worker, WorkerError
 
 RERUNS = 20
 # Stock's races show reliably at eight threads, even on two cores.
@@ -30,43 +31,51 @@ class Observation:
 class Proof:
     off: Sequence[Observation]
     on: Sequence[Observation]
+    counts_calls: bool = True
 
     def failures(self) -> Iterator[str]:
         for off, on in zip(self.off, self.on, strict=True):
+            if on.distinct != 1:
+                yield f"{on.op}: {on.distinct} distinct results with the switch on"
+            if not self.counts_calls:
+                continue
             if off.our_calls:
                 yield f"{on.op}: our kernel ran with the switch off"
             if on.our_calls != RERUNS:
                 yield f"{on.op}: our kernel ran {on.our_calls} of {RERUNS} times with the switch on"
-            if on.distinct != 1:
-                yield f"{on.op}: {on.distinct} distinct results with the switch on"
             if not on.gpu_registrations:
                 yield f"{on.op}: no GPU kernel was taken over"
 
     def summary(self) -> Iterator[str]:
-        yield "Our CPU kernels ran with the switch on, and only then:"
+        ours = "Our CPU kernels ran with the switch on, and only then:"
+        yield ours if self.counts_calls else "These repeat on the CPU with the switch on:"
         yield f"  {', '.join(seen.op for seen in self.on)}"
-        yield "Their GPU kernels are compiled, linted and registered. `samebits matrix` runs them."
+        yield "Their GPU kernels are compiled and linted. `samebits matrix` runs them."
         for off, on in zip(self.off, self.on, strict=True):
-            if on.stock_races:
+            if on.stock_races and self.counts_calls:
                 yield f"Distinct results of {on.op} in {RERUNS} reruns on the CPU:"
                 yield f"  switch off: {off.distinct:2}"
                 yield f"  switch on:  {on.distinct:2}"
 
 
-def prove(cases: Sequence[Case], environment: Environment, log: Path) -> Proof:
+def prove(cases: Sequence[Case], environment: Environment, log: Path, counts_calls: bool) -> Proof:
     """Runs each op's first case."""
     first: dict[str, CallCase] = {}
     for case in cases:
         if isinstance(case, CallCase):
             first.setdefault(case.declared.op, case)
+    # Two processes, because some lines read the switch only once.
+    start = functools.partial(Worker.start, environment, threads=_THREADS)
     with (
         progress.step("Proving that our kernels run"),
-        Worker.start(environment, NO_GPU, log, threads=_THREADS) as worker,
+        start(NO_GPU, log.with_suffix(".off.log")) as switched_off,
+        start(NO_GPU | SWITCH_ON, log) as switched_on,
     ):
         try:
-            off = [_observe(worker, case) for case in first.values()]
-            worker.ask("turn_switch_on")
-            proof = Proof(off, [_observe(worker, case) for case in first.values()])
+            on = [_observe(switched_on, case) for case in first.values()]
+            # A checkout's own kernels are not ours to judge.
+            off = [_observe(switched_off, case) for case in first.values()] if counts_calls else on
+            proof = Proof(off, on, counts_calls)
         except WorkerError as error:
             cause = (
                 f"The new wheel could not run its patches' cases, so it was not kept.\n  {error}"

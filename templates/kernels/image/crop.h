@@ -28,15 +28,15 @@ struct CropAxis {
   Tap* taps;  // [box, sample]
 
   // The distance between the samples of a box that spans the image.
-  HOST_AND_DEVICE float FullStep() const {
-    return static_cast<float>(size - 1) / (samples - 1);
+  HOST_AND_DEVICE Float FullStep() const {
+    return Float(size - 1) / (samples - 1);
   }
 
-  HOST_AND_DEVICE float Position(float from, float to, int32_t i,
+  HOST_AND_DEVICE Float Position(Float from, Float to, int32_t i,
                                  Spacing spacing) const {
     // In double, as stock's CPU kernel has it.
     if (samples == 1) return 0.5 * (from + to) * (size - 1);
-    const float step = spacing == Spacing::kScaleThenDivide
+    const Float step = spacing == Spacing::kScaleThenDivide
                            ? (to - from) * (size - 1) / (samples - 1)
                            : (to - from) * FullStep();
     return from * (size - 1) + i * step;
@@ -44,7 +44,7 @@ struct CropAxis {
 
   // A NaN fails both tests, and so lands outside.
   template <typename Method>
-  HOST_AND_DEVICE Tap TapAt(float position) const {
+  HOST_AND_DEVICE Tap TapAt(Float position) const {
     if (position > size - 1) return {size, size, 0};
     return position >= 0 ? Method::TapAt(position, size) : Tap{-1, -1, 0};
   }
@@ -80,7 +80,7 @@ struct FillCropTaps {
                             const float* ends, int32_t i) const {
     const bool has_image = boxes.image[box] >= 0 && boxes.image[box] < batch;
     axis.taps[box * axis.samples + i] = axis.TapAt<Method>(
-        has_image ? axis.Position(ends[0], ends[2], i, spacing) : -1);
+        has_image ? axis.Position(ends[0], ends[2], i, spacing) : Float(-1));
   }
 };
 

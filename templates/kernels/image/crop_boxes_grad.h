@@ -16,19 +16,19 @@ namespace deterministic {
 
 // How far a sample moves, in pixels, when each end of its box moves by 1.
 struct Leverage {
-  float from;
-  float to;
+  Float from;
+  Float to;
 };
 
 // A lone sample's leverage is applied by AddBoxTerm.
 HOST_AND_DEVICE Leverage LeverageAt(const CropAxis& axis, int32_t i) {
   if (axis.samples == 1) return {1, 1};
-  const float along = i * axis.FullStep();
+  const Float along = i * axis.FullStep();
   return {(axis.size - 1) - along, along};
 }
 
 // Stock's CPU kernel scales and adds a lone sample's term in double.
-HOST_AND_DEVICE float AddBoxTerm(const CropAxis& axis, float sum, float term) {
+HOST_AND_DEVICE Float AddBoxTerm(const CropAxis& axis, Float sum, Float term) {
   if (axis.samples == 1) return sum + term * 0.5 * (axis.size - 1);
   return sum + term;
 }
@@ -45,19 +45,19 @@ struct BoxSample {
   const T* top_right;
   const T* bottom_left;
   const T* bottom_right;
-  float y_fraction;
-  float x_fraction;
+  Float y_fraction;
+  Float x_fraction;
   Leverage y;
   Leverage x;
 
   HOST_AND_DEVICE BoxTerms Terms(int64_t c) const {
-    const float tl = Widen(top_left[c]);
-    const float tr = Widen(top_right[c]);
-    const float bl = Widen(bottom_left[c]);
-    const float br = Widen(bottom_right[c]);
-    const float down =
+    const Float tl = Widen(top_left[c]);
+    const Float tr = Widen(top_right[c]);
+    const Float bl = Widen(bottom_left[c]);
+    const Float br = Widen(bottom_right[c]);
+    const Float down =
         ((1 - x_fraction) * (bl - tl) + x_fraction * (br - tr)) * grad[c];
-    const float across =
+    const Float across =
         ((1 - y_fraction) * (tr - tl) + y_fraction * (br - bl)) * grad[c];
     return {down * y.from, across * x.from, down * y.to, across * x.to};
   }

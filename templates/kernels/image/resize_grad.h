@@ -3,8 +3,6 @@
 #ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_RESIZE_GRAD_H_
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_RESIZE_GRAD_H_
 
-#include <math.h>
-
 #include <cstdint>
 
 #include "tensorflow/core/kernels/deterministic/gather.h"
@@ -21,7 +19,7 @@ struct ResizeMode {
 struct ResizeAxis {
   int32_t size;
   int32_t samples;
-  float scale;
+  Float scale;
   ResizeMode mode;
   Tap* taps;    // One for each sample.
   Span* spans;  // For each pixel, the samples that touch it.
@@ -30,13 +28,15 @@ struct ResizeAxis {
   // some samples onto the wrong pixel.
   HOST_AND_DEVICE Tap TapAt(Bilinear, int32_t i) const {
     return Bilinear::TapAt(
-        mode.half_pixel_centers ? (i + 0.5f) * scale - 0.5f : i * scale, size);
+        mode.half_pixel_centers ? (Float(i) + 0.5f) * scale - 0.5f : i * scale,
+        size);
   }
 
   HOST_AND_DEVICE Tap TapAt(Nearest, int32_t i) const {
-    const float position = (mode.half_pixel_centers ? i + 0.5f : i) * scale;
-    return Nearest::TapAt(mode.align_corners ? position : floorf(position),
-                          size);
+    const Float position =
+        mode.half_pixel_centers ? (Float(i) + 0.5f) * scale : i * scale;
+    return Nearest::TapAt(
+        mode.align_corners ? position : Float(Floor(position)), size);
   }
 };
 

@@ -5,8 +5,8 @@
 // and defines EntryOf for the same kernels. So launching a kernel that has no
 // entry is a link error, and the library needs no CUDA runtime.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_GPU_ENTRY_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_GPU_ENTRY_H_
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_GPU_ENTRY_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_GPU_ENTRY_H_
 
 #include "tensorflow/core/kernels/deterministic/gpu.h"
 
@@ -39,9 +39,4 @@ extern "C" __attribute__((visibility("hidden"))) const char samebits_fatbin[];
 
 #endif  // __CUDACC__
 
-// Both widths of one gather: Method, Layout, In, Out.
-#define GPU_GATHER_ENTRIES(name, ...)                         \
-  GPU_ENTRY(name, ForEachKernel<GatherPixel<__VA_ARGS__, 1>>) \
-  GPU_ENTRY(name##_wide, ForEachKernel<GatherPixel<__VA_ARGS__, kWideLanes>>)
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_GPU_ENTRY_H_
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_GPU_ENTRY_H_

@@ -1,21 +1,34 @@
 // How a patch claims an op: it defines one Takeover, at namespace scope.
+// This includes no header of TensorFlow's, which take seconds to compile.
 
 #ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_TAKEOVER_H_
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_TAKEOVER_H_
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace tensorflow {
 
 class OpKernel;
 class OpKernelConstruction;
+class OpKernelContext;
 
 namespace deterministic {
 
 // Makes our kernel for a node, or returns null to leave that node to stock.
 using KernelMaker = OpKernel* (*)(OpKernelConstruction*);
+
+// For a KernelMaker: a node's attribute, and kernels that call a function.
+template <typename T>
+T Attribute(OpKernelConstruction* node, const char* name);
+
+using SyncCompute = std::function<void(OpKernelContext*)>;
+using AsyncCompute =
+    std::function<void(OpKernelContext*, std::function<void()> done)>;
+OpKernel* NewKernel(OpKernelConstruction* node, SyncCompute compute);
+OpKernel* NewAsyncKernel(OpKernelConstruction* node, AsyncCompute compute);
 
 // The evidence, for one op on one type of device.
 struct Tally {

@@ -1,11 +1,17 @@
-"""Tries a whole series in memory, so that a miss is found before a file is touched."""
+"""Tries a whole series in memory, so that every miss is found before a file is touched."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from samebits.apply.anchors import EditError, apply_edit
 from samebits.errors import DoesNotApplyError
-from samebits.render.patch_set import RenderedPatch
+from samebits.patchset.manifest import Edit
+from samebits.render.patch import RenderedPatch
+
+# Gives the text of a file, or None if there is no such file.
+Reader = Callable[[str], str | None]
+
+_SHOWN_MISSES = 20
 
 
 @dataclass(frozen=True)
@@ -14,34 +20,40 @@ class Commit:
     files: Mapping[str, str]
 
 
-def plan(patches: Sequence[RenderedPatch], stock: Callable[[str], str | None]) -> list[Commit]:
-    """`stock` gives the text of an unpatched file, or None if there is no such file."""
+def plan(patches: Sequence[RenderedPatch], stock: Reader) -> list[Commit]:
     commits: list[Commit] = []
     written: dict[str, str] = {}
+    misses: list[str] = []
 
     def current(path: str) -> str | None:
         return written[path] if path in written else stock(path)
 
     for patch in patches:
-        for path in patch.files:
-            if current(path) is not None:
-                raise _miss(patch, path, "the patch adds this file, but it already exists")
+        before = dict(written)
+        taken = [path for path in patch.files if current(path) is not None]
+        own = [(path, "the patch adds this file, but it already exists.") for path in taken[:1]]
         written.update(patch.files)
+        for path, text in patch.appended.items():
+            written[path] = (current(path) or "") + text
         for edit in patch.edits:
-            source = current(edit.file)
-            if source is None:
-                raise _miss(patch, edit.file, f"there is no such file for anchor {edit.anchor}")
+            path = file_of(edit, current)
+            if (source := current(path)) is None:
+                own.append((path, f"there is no such file for anchor {edit.anchor}."))
+                continue
             try:
-                written[edit.file] = apply_edit(source, edit)
+                written[path] = apply_edit(source, edit)
             except EditError as error:
-                raise _miss(patch, edit.file, f"anchor {edit.anchor} {error}") from None
-        touched = [*patch.files, *(edit.file for edit in patch.edits)]
-        commits.append(Commit(patch.message, {path: written[path] for path in touched}))
+                own.append((path, f"anchor {edit.anchor} {error}"))
+        misses += [f"Patch {patch.name} does not apply to {path}: {why}" for path, why in own]
+        changed = {path: text for path, text in written.items() if text != before.get(path)}
+        commits.append(Commit(patch.message, changed))
+    if misses:
+        remedy = "Nothing was changed. Mend the anchors in each patch's patch.toml."
+        raise DoesNotApplyError("\n".join(misses[:_SHOWN_MISSES]), remedy)
     return commits
 
 
-def _miss(patch: RenderedPatch, path: str, problem: str) -> DoesNotApplyError:
-    return DoesNotApplyError(
-        f"Patch {patch.name} does not apply to {path}: {problem}.",
-        f"Nothing was changed. Mend patches/{patch.name}/patch.toml.",
-    )
+def file_of(edit: Edit, read: Reader) -> str:
+    """Where upstream has the file in this tree."""
+    has_not_moved = edit.formerly and read(edit.file) is None and read(edit.formerly) is not None
+    return edit.formerly if edit.formerly and has_not_moved else edit.file

@@ -8,6 +8,8 @@ from typing import NoReturn
 import click
 
 from samebits.cli.apply import apply
+from samebits.cli.cache import cache
+from samebits.cli.fetch import fetch
 from samebits.cli.gpu_kit import gpu_kit
 from samebits.cli.matrix import matrix
 from samebits.cli.patches import patches
@@ -21,7 +23,9 @@ from samebits.project import Project
 _INTERRUPTED = 130
 
 
-@click.group(commands=[wheel, matrix, reports, simulate, gpu_kit, patches, render, apply])
+@click.group(
+    commands=[wheel, matrix, reports, simulate, gpu_kit, patches, render, apply, fetch, cache]
+)
 @click.help_option("-h", "--help")
 @click.version_option(package_name="samebits", prog_name="samebits")
 def samebits() -> None:

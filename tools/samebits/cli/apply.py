@@ -3,20 +3,32 @@ from pathlib import Path
 import click
 
 from samebits.apply.tree import SERIES
-from samebits.cache import Cache
-from samebits.cli.common import DIST, FOLDER, patch_set_for
-from samebits.pipeline import apply_to_folder
+from samebits.cli.common import DIST, FOLDER
+from samebits.cli.patches import print_anchors
+from samebits.cli.target import WHICH, Target, takes_target
 from samebits.project import Project
 
 
 @click.command()
-@click.argument("tf")
-@click.option("--out", type=FOLDER, help="The repository.  [default: dist/tree-VERSION]")
-@click.pass_obj
-def apply(project: Project, tf: str, out: Path | None) -> None:
-    """Make a git repository of TensorFlow version TF, with a commit for each patch."""
-    patch_set = patch_set_for(project, tf)
-    folder = out or DIST / f"tree-{patch_set.release.version}"
-    tree = apply_to_folder(Cache.of_user(), patch_set, folder)
-    click.echo("\n".join(tree.log()))
-    click.echo(f"Applied to {folder}. The .patch files are in {folder / SERIES}.")
+@takes_target(*WHICH)
+@click.option("--out", type=FOLDER, help="The patched files.  [default: a folder in dist]")
+def apply(project: Project, target: Target, out: Path | None) -> None:
+    """Commit each patch: on a new worktree of a checkout, or on the sources of version TF's wheel.
+
+    A checkout's own files, index and branch are never touched.
+    """
+    if not target.src:
+        overlay = target.overlay(project)
+        folder = out or DIST / f"tree-{overlay.patch_set.release.version}"
+        click.echo("\n".join(overlay.apply_to(folder).log()))
+        click.echo(f"Applied to {folder}. The .patch files are in {folder / SERIES}.")
+        return
+    source = target.source(project)
+    checkout = source.checkout
+    if source.clone:
+        raise click.UsageError("A worktree needs a repository of yours: clone the URL first.")
+    folder = out or DIST / f"source-{checkout.version}-{checkout.commit[:10]}"
+    branch = source.apply_to(folder)
+    print_anchors(source)
+    click.echo("\n".join(["", *checkout.repository.log(checkout.commit, branch.tip)]))
+    click.echo(f"Applied to TensorFlow {checkout.version}, on {branch.name} in {folder}")

@@ -1,39 +1,83 @@
-"""What the commands share."""
+"""The options and the printing that commands share."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from samebits import progress
 from samebits.cache import Cache
-from samebits.matrix.subject import Subject
-from samebits.pipeline import build_wheel
 from samebits.project import Project
-from samebits.release.table import resolve
-from samebits.render.patch_set import PatchSet, render_patch_set
+from samebits.release.table import Release, resolve
 
 DIST = Path("dist")
 FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(path_type=Path)
+
+_OFFLINE = "samebits.offline"
+_CACHE = "samebits.cache"
+
+
+def _add_patches(context: click.Context, _: click.Parameter, folders: tuple[Path, ...]) -> None:
+    private = dict.fromkeys(folder.expanduser().resolve() for folder in folders)
+    context.obj = replace(context.obj, private=tuple(private))
+
+
+def _go_offline(context: click.Context, _: click.Parameter, offline: bool) -> None:
+    context.meta[_OFFLINE] = offline
+
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 wheel_option = click.option(
-    "--wheel", metavar="FILE", type=click.Path(path_type=Path), help="This wheel, and not a build."
+    "--wheel", metavar="FILE", type=FILE, help="This wheel, and not a build."
+)
+patches_option = click.option(
+    "--patches",
+    metavar="DIR",
+    type=FOLDER,
+    multiple=True,
+    envvar="SAMEBITS_PATCHES",
+    expose_value=False,
+    callback=_add_patches,
+    help="Add the private patches in this folder.",
+)
+offline_option = click.option(
+    "--offline",
+    is_flag=True,
+    envvar="SAMEBITS_OFFLINE",
+    expose_value=False,
+    callback=_go_offline,
+    help="Download nothing: use what `samebits fetch` got.",
 )
 
 
-def patch_set_for(project: Project, version: str) -> PatchSet:
-    return render_patch_set(project, resolve(project, version))
+def user_cache() -> Cache:
+    """No `cache prune` touches it until this command ends."""
+    context = click.get_current_context()
+    if _CACHE not in context.meta:
+        cache = context.meta[_CACHE] = Cache.of_user(context.meta.get(_OFFLINE, False))
+        context.with_resource(cache.in_use())
+    return context.meta[_CACHE]  # type: ignore[no-any-return]
 
 
-def subject_for(project: Project, cache: Cache, version: str | None, wheel: Path | None) -> Subject:
-    """The wheel that was named, or else the version's own, built if it is not up to date."""
-    if (version is None) == (wheel is None):
-        raise click.UsageError("Give either a TensorFlow version or --wheel FILE.")
-    if version is not None:
-        wheel = build_wheel(project, cache, patch_set_for(project, version), DIST).wheel
-    assert wheel is not None
-    return Subject.of(project, wheel)
+def release_for(project: Project, version: str) -> Release:
+    release = resolve(project, version)
+    warn(release.warning)
+    return release
+
+
+def warn(*warnings: str | None) -> None:
+    for warning in filter(None, warnings):
+        progress.say(f"Warning: {warning}")
 
 
 def print_json(**fields: object) -> None:
     click.echo(json.dumps({"format": 1, **fields}, indent=2))
+
+
+def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(heading, *rows, strict=True)]
+    for row in [heading, *rows]:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -8,14 +8,16 @@ import click
 from rich.table import Table
 
 from samebits import files, progress
-from samebits.cache import Cache
 from samebits.cases.declaration import Device
-from samebits.cli.common import FOLDER, json_option, subject_for, wheel_option
+from samebits.cli.common import FILE, FOLDER, json_option, user_cache, warn, wheel_option
 from samebits.cli.report import conclude, require_no_failures, show
+from samebits.cli.target import HOW, WHICH, Target, takes_target
 from samebits.matrix.devices import real_gpus
 from samebits.matrix.plan import Selection
 from samebits.matrix.run import Matrix
+from samebits.matrix.subject import Subject
 from samebits.project import Project
+from samebits.release import choose
 from samebits.report import terminal
 from samebits.report.grid import Grid
 from samebits.report.model import CellResult
@@ -31,8 +33,9 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 
 
 @click.command()
-@click.argument("tf", required=False)
+@takes_target(*WHICH, *HOW)
 @wheel_option
+@click.option("--control", metavar="FILE", type=FILE, help="The unpatched wheel to compare with.")
 @click.option("--patch", "groups", metavar="NAME", multiple=True, help="Only this patch or model.")
 @click.option(
     "--device",
@@ -60,11 +63,11 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 )
 @click.option("--out", type=FOLDER, help="The reports' folder.  [default: the wheel's]")
 @json_option
-@click.pass_obj
 def matrix(
     project: Project,
-    tf: str | None,
+    target: Target,
     wheel: Path | None,
+    control: Path | None,
     groups: tuple[str, ...],
     devices: tuple[Device, ...],
     cells: tuple[str, ...],
@@ -75,8 +78,10 @@ def matrix(
     as_json: bool,
 ) -> None:
     """Decide whether a wheel repeats: the one for TensorFlow version TF, or --wheel FILE."""
-    cache = Cache.of_user()
-    subject = subject_for(project, cache, tf, wheel)
+    stock = choose.from_file(project, control) if control else None
+    subject = Subject.of(project, target.wheel_or(project, wheel), stock)
+    warn(subject.release.warning if wheel else None)
+    cache = user_cache()
     selection = Selection(full, groups, devices, cells, shard)
     planned = Matrix.of(project, subject, selection, real_gpus(cache))
     folder = out or subject.path.parent

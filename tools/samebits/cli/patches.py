@@ -1,12 +1,17 @@
 import click
 
+from samebits.apply.plan import file_of
 from samebits.cases import catalog
-from samebits.cli.common import json_option, print_json
+from samebits.cli.common import json_option, patches_option, print_json, print_table, release_for
+from samebits.cli.target import Target, src_option, takes_target
 from samebits.errors import VerdictError
 from samebits.patchset import revisions
+from samebits.patchset.manifest import Edit
 from samebits.patchset.series import Patch, find, patches_for, series
+from samebits.pipeline.source import Source
 from samebits.project import Project
-from samebits.release.table import releases, resolve
+from samebits.release.table import releases
+from samebits.render.patch import render_patches
 from samebits.render.patch_set import render_patch_set
 
 
@@ -16,24 +21,36 @@ def patches() -> None:
 
 
 @patches.command("list")
-@click.option("--tf", metavar="VERSION", help="Only the patches that this TensorFlow takes.")
+@click.option("--tf", metavar="VERSION", help="Say whether this TensorFlow takes each.")
+@patches_option
 @json_option
 @click.pass_obj
 def list_(project: Project, tf: str | None, as_json: bool) -> None:
     """List the patches, in series order."""
-    found = series(project) if tf is None else patches_for(project, resolve(project, tf))
-    if as_json:
+    found = series(project)
+    if tf is None and as_json:
         print_json(patches=[_fields(patch) for patch in found])
-        return
-    rows = [("PATCH", "TENSORFLOW", "TITLE")]
-    rows += [(p.name, p.manifest.tensorflow or "all", p.manifest.title) for p in found]
-    name_width, range_width = (max(len(row[column]) for row in rows) for column in (0, 1))
-    for name, versions, title in rows:
-        click.echo(f"{name:{name_width}}  {versions:{range_width}}  {title}")
+    elif tf is None:
+        rows = [(p.name, p.manifest.tensorflow or "all", p.manifest.title) for p in found]
+        print_table(("PATCH", "TENSORFLOW", "TITLE"), rows)
+    else:
+        release = release_for(project, tf)
+        applied = patches_for(project, release)
+        status = {patch.name: patch.manifest.status(release) for patch in found}
+        if as_json:
+            print_json(
+                version=release.version,
+                patches=[_fields(p, status=status[p.name]) for p in applied],
+                left_out=[_fields(p, status=status[p.name]) for p in found if p not in applied],
+            )
+        else:
+            rows = [(p.name, status[p.name], p.manifest.title) for p in found]
+            print_table(("PATCH", f"ON {release.version}", "TITLE"), rows)
 
 
 @patches.command()
 @click.argument("name")
+@patches_option
 @json_option
 @click.pass_obj
 def show(project: Project, name: str, as_json: bool) -> None:
@@ -50,10 +67,7 @@ def show(project: Project, name: str, as_json: bool) -> None:
         "Upstream": [manifest.upstream] if manifest.upstream else [],
         "Requires": list(manifest.requires),
         "Templates": [template for group in manifest.files for template in group.templates],
-        "Edits": [
-            f"{edit.file}: {edit.anchor}" + (f" ({edit.tensorflow})" if edit.tensorflow else "")
-            for edit in manifest.edits
-        ],
+        "Edits": [line for edit in manifest.edits for line in _describe(edit, edit.file)],
     }
     for heading, lines in sections.items():
         for index, line in enumerate(lines):
@@ -61,14 +75,23 @@ def show(project: Project, name: str, as_json: bool) -> None:
 
 
 @patches.command()
+@takes_target(src_option, click.option("--tf", metavar="VERSION", help="The tag of a URL."))
 @json_option
-@click.pass_obj
-def check(project: Project, as_json: bool) -> None:
-    """Check that every line's patch set renders, has its cases, and matches its revision."""
+def check(project: Project, target: Target, as_json: bool) -> None:
+    """Check that every line's patch set renders, has its cases, and matches its revision.
+
+    With --src, check instead that the patches fit that checkout. It is not changed.
+    """
+    if target.src:
+        _check_source(target.source(project), as_json)
+        return
+    if target.tf:
+        raise click.UsageError("--tf goes with --src.")
     patch_sets = [render_patch_set(project, release) for release in releases(project)]
     for release in releases(project):
         catalog.of_patches(patches_for(project, release), release)
         catalog.of_models(project, release)
+        render_patches(project, release, "source")
     stale = [patch_set.release.line for patch_set in patch_sets if not patch_set.is_locked]
     if as_json:
         print_json(versions=[patch_set.version for patch_set in patch_sets], stale=stale)
@@ -89,11 +112,37 @@ def lock(project: Project, amend: bool) -> None:
     """Give each changed patch set its next revision."""
     locked = revisions.read(project)
     for release in releases(project):
-        digest = render_patch_set(project, release).digest
+        digest = render_patch_set(project, release).public_digest
         revision = locked[release.line] = revisions.after(locked.get(release.line), digest, amend)
         click.echo(f"{release.version}+det.{revision.number}")
     revisions.write(project, locked)
 
 
-def _fields(patch: Patch) -> dict[str, object]:
-    return {"name": patch.name, **patch.manifest.model_dump(exclude={"format"})}
+def print_anchors(source: Source) -> None:
+    for patch in source.patches:
+        for edit in patch.edits:
+            what, evidence = _describe(edit, file_of(edit, source.checkout.read))
+            click.echo(f"{patch.name}: {what}\n{evidence}")
+
+
+def _check_source(source: Source, as_json: bool) -> None:
+    checkout = source.checkout
+    if as_json:
+        names = [patch.name for patch in source.patches]
+        print_json(version=str(checkout.version), commit=checkout.commit, patches=names)
+        return
+    print_anchors(source)
+    click.echo(
+        f"\nAll {len(source.patches)} patches apply to TensorFlow {checkout.version} "
+        f"({checkout.commit[:10]})."
+    )
+
+
+def _describe(edit: Edit, file: str) -> tuple[str, str]:
+    versions = f" ({edit.tensorflow})" if edit.tensorflow else ""
+    action = "remove " if edit.remove else ""
+    return f"{file}: {action}{edit.anchor}{versions}", f"  upstream's text: {edit.evidence}"
+
+
+def _fields(patch: Patch, **more: str) -> dict[str, object]:
+    return {"name": patch.name, **more, **patch.manifest.model_dump(exclude={"format"})}

@@ -2,18 +2,28 @@ from pathlib import Path
 
 import click
 
-from samebits.cli.common import DIST, FOLDER, patch_set_for
+from samebits.cli.common import DIST, FOLDER, release_for
+from samebits.cli.target import Target, src_option, takes_target, tf_argument
 from samebits.project import Project
 from samebits.render.export import export
+from samebits.render.patch_set import render_patch_set
 
 
 @click.command()
-@click.argument("tf")
-@click.option("--out", type=FOLDER, help="Where to write.  [default: dist/rendered-VERSION]")
-@click.pass_obj
-def render(project: Project, tf: str, out: Path | None) -> None:
-    """Write out the patch set for TensorFlow version TF. Needs no download."""
-    patch_set = patch_set_for(project, tf)
-    folder = out or DIST / f"rendered-{patch_set.version}"
-    export(patch_set, folder)
-    click.echo(f"Rendered {len(patch_set.patches)} patches into {folder}")
+@takes_target(tf_argument, src_option)
+@click.option("--out", type=FOLDER, help="Where to write.  [default: a folder in dist]")
+def render(project: Project, target: Target, out: Path | None) -> None:
+    """Write out the patch set for version TF, or with --src a series for `git am`."""
+    if not target.src:
+        patch_set = render_patch_set(project, release_for(project, target.tf or ""))
+        folder = out or DIST / f"rendered-{patch_set.version}"
+        export(patch_set, folder)
+        click.echo(f"Rendered {len(patch_set.patches)} patches into {folder}")
+        click.echo("For a series that `git am` applies, name a checkout with --src.")
+        return
+    source = target.source(project)
+    folder = out or DIST / f"series-{source.checkout.version}-{source.checkout.commit[:10]}"
+    series = source.export(folder)
+    has_crlf = any(b"\r\n" in path.read_bytes() for path in series)
+    click.echo(f"Rendered {len(series)} patches into {folder}")
+    click.echo(f"Apply them with `git am{' --keep-cr' * has_crlf}`.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from samebits import process, progress
-from samebits.cache import Cache
+from samebits.cli.common import offline_option, patches_option, user_cache
 from samebits.errors import InputError
 from samebits.matrix.subject import Subject
 from samebits.project import Project
@@ -19,13 +19,15 @@ from samebits.simulator.machine import Simulator
     "--seed", type=click.IntRange(0, 2**64 - 1), help="Of the schedule.  [default: random]"
 )
 @click.option("--gpus", type=click.IntRange(1, 8), default=2, show_default=True, help="How many.")
+@patches_option
+@offline_option
 @click.argument("command", nargs=-1, required=True)
 @click.pass_obj
 def simulate(
     project: Project, wheel: Path, seed: int | None, gpus: int, command: tuple[str, ...]
 ) -> None:
     """Run COMMAND with simulated GPUs, and the wheel's `python` first on PATH."""
-    cache = Cache.of_user()
+    cache = user_cache()
     subject = Subject.of(project, wheel)
     simulator = Simulator.install(project, cache)
     seed = secrets.randbits(32) if seed is None else seed
@@ -35,7 +37,7 @@ def simulate(
         if shutil.which(command[0], path=path) is None:
             raise InputError(f"There is no program {command[0][:200]!r}.")
         variables = process.environment_without("PYTHONHOME") | simulator.variables(
-            seed, devices=gpus
+            seed, tensorflow=subject.release.version, devices=gpus
         )
         progress.say(f"Running on {gpus} simulated GPU{'s' * (gpus > 1)}, with --seed {seed}")
         status = process.hand_over(

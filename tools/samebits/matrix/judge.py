@@ -31,6 +31,8 @@ def jobs_of(cell: Cell) -> Iterator[Job]:
 class Judge:
     results: Mapping[Job, Result]
     patched_ops: list[str]
+    # Such a build counts no calls, and its other kernels may round unlike the official wheel's.
+    is_from_source: bool = False
 
     def cell(self, cell: Cell) -> CellResult:
         stock = self._outcome(cell, "stock") if cell.case.needs_control else None
@@ -116,7 +118,8 @@ class Judge:
         if isinstance(oracle, Difference):
             return oracle
         has_the_cpus_bits = device == "cpu" or not is_exempt(case, "device", device)
-        if case.declared.oracle == "stock" and has_the_cpus_bits:
+        has_stocks_bits = isinstance(case, CallCase) or not self.is_from_source
+        if case.declared.oracle == "stock" and has_the_cpus_bits and has_stocks_bits:
             return compare.in_bits(result, oracle)
         return compare.beyond_rounding(result, oracle, case.declared.tolerance)
 
@@ -134,7 +137,7 @@ class Judge:
         for op in cell.case.ops:
             calls = run.our_calls.get((op, here), 0)
             enough = calls == run.runs if isinstance(cell.case, CallCase) else calls >= run.runs
-            if op in self.patched_ops and not enough:
+            if op in self.patched_ops and not (enough or self.is_from_source):
                 return Difference(f"our kernel for {op} ran {calls} times in {run.runs} runs")
         return None
 

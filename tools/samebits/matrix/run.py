@@ -87,7 +87,9 @@ class Matrix:
         variables: dict[Device, Mapping[str, str]] = {"cpu": NO_GPU}
         if "simulated-gpu" in self.devices:
             simulator = Simulator.install(project, cache)
-            variables["simulated-gpu"] = simulator.variables(1, devices=_SIMULATED_GPUS)
+            variables["simulated-gpu"] = simulator.variables(
+                1, tensorflow=self.subject.release.version, devices=_SIMULATED_GPUS
+            )
         control = self.subject.control(project, cache)
         wheels: dict[Side, Subject] = {"patched": self.subject, "stock": control}
         stations: dict[tuple[Side, Device], Station] = {}
@@ -115,7 +117,7 @@ class Matrix:
             for job in dict.fromkeys(jobs_of(cell)):
                 waiting.setdefault(job, []).append(cell)
         results: dict[Job, Result] = {}
-        judge = Judge(results, self.subject.ops)
+        judge = Judge(results, self.subject.ops, self.subject.is_from_source)
         judged: dict[Cell, CellResult] = {}
         with closing(Executor(stations, self.subject.ops, logs, timeout).results(waiting)) as done:
             for job, result in done:
@@ -146,7 +148,7 @@ class Matrix:
             started=started,
             seconds=round(seconds, 1),
             samebits=metadata.version("samebits"),
-            python=self.subject.release.python,
+            python=self.subject.python,
             system=platform.platform(),
             cores=len(os.sched_getaffinity(0)),
             devices={

@@ -1,17 +1,31 @@
 """The format of patch.toml."""
 
-from typing import Annotated, Self
+from pathlib import PurePosixPath
+from typing import Annotated, Literal, Self
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from samebits.documents import Document, Model, RelativePath
-from samebits.release.table import Release
+from samebits.release.table import Line, Release
 
-PatchName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$")]
+PATCH_NAME = r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$"
+PatchName = Annotated[str, Field(pattern=PATCH_NAME)]
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]+$")]
 OneLine = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00\r\n]+$")]
+# Whether a patch goes onto an official wheel, or into a checkout of TensorFlow.
+Route = Literal["overlay", "source"]
+Language = Literal["python", "c++", "bazel"]
+
+UNCHECKED: Literal["unchecked"] = "unchecked"
+
+_LANGUAGES: dict[str, Language] = {".py": "python", ".cc": "c++", ".h": "c++", "BUILD": "bazel"}
+_KEYS = {
+    "python": {"function", "before", "after", "insert"},
+    "c++": {"function", "before", "after", "remove", "needs", "insert"},
+    "bazel": {"rule", "deps"},
+}
 
 
 def _version_range(text: str) -> str:
@@ -26,41 +40,77 @@ class Ranged(Model):
         return Version(release.version).base_version in SpecifierSet(self.tensorflow)
 
 
-class Files(Model):
+class Routed(Model):
+    route: Route | None = None  # None for both.
+
+    def serves(self, route: Route) -> bool:
+        return self.route in (None, route)
+
+
+class Files(Routed):
     """Templates that are rendered into one folder of the tree."""
 
     into: RelativePath
     templates: tuple[RelativePath, ...]
 
 
-class Edit(Ranged):
-    """Lines to insert in a Python file of upstream's.
+class Edit(Ranged, Routed):
+    """One change to a file of upstream's. docs/patches.md explains the anchors."""
 
-    They go before or after the statement that holds a phrase, or else first in `function`.
-    """
-
-    file: Annotated[RelativePath, Field(pattern=r"\.py$")]
+    file: RelativePath
+    formerly: RelativePath | None = None
     function: OneLine | None = None
+    rule: OneLine | None = None
     before: OneLine | None = None
     after: OneLine | None = None
-    insert: Annotated[str, Field(min_length=1)]
+    remove: OneLine | None = None
+    needs: tuple[OneLine, ...] = ()
+    insert: str = ""
+    deps: tuple[Annotated[str, Field(pattern=r"^[@/:][\w@/:.+-]+$")], ...] = ()
+    checked: Literal["unchecked"] | Annotated[tuple[OneLine, ...], Field(min_length=1)] = UNCHECKED
 
     @model_validator(mode="after")
-    def _has_one_anchor(self) -> Self:
-        if self.before and self.after:
-            raise ValueError("give 'before' or 'after', not both")
-        if not (self.function or self.phrase):
+    def _suits_its_file(self) -> Self:
+        if self.language != "python" and self.route != "source":
+            raise ValueError('an official wheel has only Python to edit: add route = "source"')
+        given = {key for keys in _KEYS.values() for key in keys if getattr(self, key)}
+        if foreign := sorted(given - _KEYS[self.language]):
+            raise ValueError(f"'{foreign[0]}' is not for a {self.language} file")
+        if len(given & {"before", "after", "remove"}) > 1:
+            raise ValueError("give only one of 'before', 'after' and 'remove'")
+        if self.language == "bazel":
+            if not (self.rule and self.deps):
+                raise ValueError("give a 'rule', and the 'deps' to add to it")
+        elif not (self.function or self.phrase):
             raise ValueError("give an anchor: 'function', 'before' or 'after'")
+        elif bool(self.insert.strip()) == bool(self.remove):
+            raise ValueError("give lines to 'insert', or else a statement to 'remove'")
         return self
 
     @property
+    def language(self) -> Language:
+        name = PurePosixPath(self.file)
+        if (language := _LANGUAGES.get(name.suffix or name.name)) is None:
+            raise ValueError(f"'file' must be one of {', '.join(_LANGUAGES)}")
+        return language
+
+    @property
     def phrase(self) -> str | None:
-        return self.before or self.after
+        return self.before or self.after or self.remove
 
     @property
     def anchor(self) -> str:
-        parts = [self.phrase and repr(self.phrase), self.function and f"function {self.function}"]
+        parts = [
+            self.phrase and repr(self.phrase),
+            self.function and f"function {self.function}",
+            self.rule and f"rule {self.rule}",
+        ]
         return " in ".join(filter(None, parts))
+
+    @property
+    def evidence(self) -> str:
+        """Which of upstream's own texts the anchor is known to match."""
+        return UNCHECKED if self.checked == UNCHECKED else f"matched {', '.join(self.checked)}"
 
 
 class Manifest(Document, Ranged):
@@ -68,6 +118,21 @@ class Manifest(Document, Ranged):
     why: Prose
     ops: tuple[Annotated[str, Field(pattern=r"^\w+$")], ...] = ()
     upstream: Prose | None = None
+    fixed_in: Line | None = None
     requires: tuple[PatchName, ...] = ()
     files: tuple[Files, ...] = ()
     edits: tuple[Edit, ...] = ()
+
+    def status(self, release: Release) -> str:
+        if self.covers(release):
+            return "applied"
+        if self.fixed_in and Version(release.line) >= Version(self.fixed_in):
+            return f"fixed upstream in {self.fixed_in}"
+        return "not applicable"
+
+    def has_form(self, route: Route) -> bool:
+        """In a checkout, only an edit can make an op reach our kernel."""
+        if self.ops and route == "source":
+            return any(edit.route == "source" for edit in self.edits)
+        parts = [*self.files, *self.edits]
+        return not parts or any(part.serves(route) for part in parts)

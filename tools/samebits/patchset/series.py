@@ -1,12 +1,13 @@
 """The patches, in order."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from samebits import documents
 from samebits.documents import Document
 from samebits.errors import InputError
-from samebits.patchset.manifest import Manifest, PatchName
+from samebits.patchset.manifest import PATCH_NAME, Manifest, PatchName
 from samebits.project import Project
 from samebits.release.table import Release
 
@@ -16,6 +17,7 @@ class Patch:
     name: str
     manifest: Manifest
     manifest_path: Path
+    is_private: bool = False
 
     @property
     def cases_path(self) -> Path:
@@ -27,20 +29,18 @@ class _Series(Document):
 
 
 def series(project: Project) -> tuple[Patch, ...]:
-    series_path = project.patches / "series.toml"
+    """Ours, and then each folder of private ones."""
     patches: dict[str, Patch] = {}
-    for name in documents.load(series_path, _Series).patches:
-        if name in patches:
-            raise InputError(f"{series_path}: 'patches' lists {name} twice.")
-        path = project.patches / name / "patch.toml"
-        patch = Patch(name, documents.load(path, Manifest), path)
-        _check_requirements(patch, list(patches), "an earlier patch of the series")
-        if patch.manifest.ops and not patch.cases_path.is_file():
-            raise InputError(f"{path}: a patch with 'ops' needs a cases.toml beside it.")
-        patches[name] = patch
-    for path in sorted(project.patches.glob("*/patch.toml")):
-        if path.parent.name not in patches:
-            raise InputError(f"{series_path}: 'patches' does not list {path.parent.name}.")
+    for number, folder in enumerate([project.patches, *project.private]):
+        for path in _manifests_in(folder):
+            name = path.parent.name
+            if name in patches:
+                raise InputError(f"{path}: {name} is taken, by {patches[name].manifest_path}.")
+            patch = Patch(name, documents.load(path, Manifest), path, is_private=number > 0)
+            _check_requirements(patch, list(patches), "an earlier patch of the series")
+            if patch.manifest.ops and not patch.cases_path.is_file():
+                raise InputError(f"{path}: a patch with 'ops' needs a cases.toml beside it.")
+            patches[name] = patch
     return tuple(patches.values())
 
 
@@ -59,6 +59,27 @@ def find(project: Project, name: str) -> Patch:
             f"Known patches: {', '.join(patches)}.",
         )
     return patches[name]
+
+
+def _manifests_in(folder: Path) -> list[Path]:
+    """In the order of its series.toml, or else of their names. It may be one patch's folder."""
+    found = sorted(folder.glob("patch.toml")) or sorted(folder.glob("*/patch.toml"))
+    series_path = folder / "series.toml"
+    if not series_path.exists():
+        if not found:
+            raise InputError(f"There is no patch.toml in {folder}, or in a folder of it.")
+        for path in found:
+            if not re.fullmatch(PATCH_NAME, path.parent.name):
+                raise InputError(f"{path.parent}: name a patch's folder like my-patch-2.")
+        return found
+    names = documents.load(series_path, _Series).patches
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"{series_path}: 'patches' lists {name} twice.")
+    for path in found:
+        if path.parent.name not in names:
+            raise InputError(f"{series_path}: 'patches' does not list {path.parent.name}.")
+    return [folder / name / "patch.toml" for name in names]
 
 
 def _check_requirements(patch: Patch, available: list[str], meaning: str) -> None:

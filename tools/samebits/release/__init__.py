@@ -1,1 +1,1 @@
-"""Which TensorFlow a version names, and its official wheel."""
+"""Which TensorFlow a version names, and its stock wheel."""

@@ -1,35 +1,65 @@
-"""Fetches a release's official wheel."""
+"""The unpatched wheel that a build starts from, and that a matrix compares with."""
 
-import os
-import sys
+import shutil
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
-from samebits import digests, process, progress
+from samebits import digests
 from samebits.cache import Cache
-from samebits.release.table import Release
+from samebits.errors import InputError
+from samebits.release import index
+from samebits.release.table import Row
+from samebits.release.wheel_name import WheelName
+
+# Who vouches for its bytes: the release table, the index, or whoever gave us the file.
+Origin = Literal["table", "index", "file"]
 
 
-def stock_wheel(release: Release, cache: Cache) -> Path:
-    """The wheel with the pinned hash. A cached copy is checked too, and replaced if damaged."""
+@dataclass(frozen=True)
+class Stock:
+    filename: str
+    sha256: str
+    origin: Origin
+    file: Path | None = field(default=None, compare=False)  # A copy that is at hand.
+
+    @classmethod
+    def of_row(cls, row: Row) -> "Stock":
+        assert row.wheel
+        assert row.sha256
+        return cls(row.wheel, row.sha256, "table")
+
+    @property
+    def name(self) -> WheelName:
+        return WheelName.of(self.filename)
+
+    @property
+    def key(self) -> str:
+        """Names what the cache derives from this wheel."""
+        return f"{self.name.version.public}-{self.sha256[:12]}"
+
+
+def stock_wheel(stock: Stock, cache: Cache) -> Path:
+    """The wheel with that hash. A cached copy is checked too, and replaced if damaged."""
 
     def intact(folder: Path) -> bool:
-        wheel = folder / release.stock_filename
-        return wheel.is_file() and digests.of_file(wheel) == release.sha256
+        wheel = folder / stock.filename
+        return wheel.is_file() and digests.of_file(wheel) == stock.sha256
 
-    def download(folder: Path) -> None:
-        pin = folder / "requirements.txt"
-        pin.write_text(f"tensorflow==={release.version} --hash=sha256:{release.sha256}\n")
-        # pip, because it knows the user's index, proxy and certificates.
-        command = [sys.executable, "-m", "pip", "download", "--no-deps", "--no-input"]
-        command += ["--no-cache-dir", "--only-binary=:all:", "--progress-bar=off"]
-        command += [f"--python-version={release.python}", f"--platform={release.stock_platform}"]
-        with progress.step(f"Downloading the official {release.version} wheel"):
-            process.run(
-                [*command, "--require-hashes", "--requirement", pin, "--dest", folder],
-                env={**os.environ, "TMPDIR": str(folder)},
-                log=cache.log(f"download-{release.key}"),
-                failure=f"Could not download {release.stock_filename} with its pinned hash.",
-                remedy="Nothing was kept. Check pip's index settings, and run the command again.",
+    def fill(folder: Path) -> None:
+        name = stock.name
+        if stock.file:
+            shutil.copyfile(stock.file, folder / stock.filename)
+        elif stock.origin == "file":
+            raise InputError(
+                f"The cache does not have {stock.filename}, which came from a file.",
+                "Name that file with --control.",
             )
+        else:
+            cache.require_online(stock.filename)
+            wheel = index.download(
+                cache, name.distribution, name.version, name.python, folder, stock.sha256
+            )
+            wheel.rename(folder / stock.filename)
 
-    return cache.entry("stock", release.key, download, intact) / release.stock_filename
+    return cache.entry("stock", stock.key, fill, intact) / stock.filename

@@ -1,39 +1,15 @@
 """A release's patch set: all that goes into its wheel, in memory."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from samebits import digests, documents
-from samebits.errors import InputError
 from samebits.patchset import revisions
-from samebits.patchset.manifest import Edit
-from samebits.patchset.series import Patch, patches_for
 from samebits.project import Project
 from samebits.release.table import Release
 from samebits.render import templates
+from samebits.render.patch import RenderedPatch, render_patches
 from samebits.toolchain.lock import Lock, read_lock
-
-
-@dataclass(frozen=True)
-class RenderedPatch:
-    name: str
-    message: str
-    ops: tuple[str, ...]
-    requires: tuple[str, ...]
-    files: Mapping[str, str]
-    edits: tuple[Edit, ...]
-
-    def paths(self, *suffixes: str) -> list[str]:
-        return [path for path in self.files if path.endswith(suffixes)]
-
-    @property
-    def plain_edits(self) -> list[dict[str, str]]:
-        return [edit.model_dump(exclude={"tensorflow"}, exclude_none=True) for edit in self.edits]
-
-    @property
-    def digest(self) -> str:
-        return digests.of_value([self.name, self.ops, self.files, self.plain_edits])
 
 
 @dataclass(frozen=True)
@@ -41,64 +17,68 @@ class PatchSet:
     release: Release
     patches: tuple[RenderedPatch, ...]
     workspace: Mapping[str, str]
-    compilers: Lock
+    toolchains: tuple[Lock, ...]  # The first has g++ and nvcc.
     digest: str
+    public_digest: str  # As it would be with no private patch. This is what a revision locks.
     locked: revisions.Revision | None
 
     @property
     def is_locked(self) -> bool:
-        return self.locked is not None and self.locked.digest == self.digest
+        return self.locked is not None and self.locked.digest == self.public_digest
+
+    @property
+    def revision(self) -> str:
+        return f"det.{self.locked.number if self.locked else 0}"
 
     @property
     def local_version(self) -> str:
         """A patch set that differs from the locked one says so: one name never means two builds."""
-        revision = f"det.{self.locked.number if self.locked else 0}"
-        # The letter keeps an all-digit digest from being read as a number, and losing its zeros.
-        return revision if self.is_locked else f"{revision}.edited.h{self.digest[:10]}"
+        parts = [self.revision]
+        if not self.is_locked:
+            parts.append(label("edited", self.public_digest))
+        if self.digest != self.public_digest:
+            parts.append(label("private", self.digest))
+        return ".".join(parts)
 
     @property
     def version(self) -> str:
         return f"{self.release.version}+{self.local_version}"
 
-    @property
-    def filename(self) -> str:
-        return self.release.filename(self.local_version)
+
+def label(word: str, digest: str) -> str:
+    # The letter keeps an all-digit digest from being read as a number, and losing its zeros.
+    return f"{word}.h{digest[:10]}"
 
 
 def render_patch_set(project: Project, release: Release) -> PatchSet:
-    patches = tuple(_render(project, release, patch) for patch in patches_for(project, release))
-    compilers = read_lock(project, "compilers")
-    workspace = _workspace(project, release, patches, compilers)
-    # The workspace holds the toolchain's digest.
-    digest = digests.of_value([release.model_dump(), [p.digest for p in patches], workspace])
-    locked = revisions.read(project).get(release.line)
-    return PatchSet(release, patches, workspace, compilers, digest, locked)
+    names = ["compilers", "clang"] if release.compiler == "clang" else ["compilers"]
+    toolchains = tuple(read_lock(project, name) for name in names)
 
+    def workspace(patches: Sequence[RenderedPatch]) -> dict[str, str]:
+        return _workspace(project, release, patches, toolchains)
 
-def _render(project: Project, release: Release, patch: Patch) -> RenderedPatch:
-    manifest = patch.manifest
-    files: dict[str, str] = {}
-    for index, group in enumerate(manifest.files):
-        key = f"{patch.manifest_path}: 'files[{index}].templates'"
-        for template in group.templates:
-            path = f"{group.into}/{PurePosixPath(template).name.removesuffix(templates.SUFFIX)}"
-            if not (project.templates / template).is_file():
-                raise InputError(f"{key} names {template}, which is not in {project.templates}.")
-            if path in files:
-                raise InputError(f"{key} gives {path} a second time.")
-            files[path] = templates.render(project.templates / template, release=release)
-    return RenderedPatch(
-        name=patch.name,
-        message=f"{manifest.title}\n\n{manifest.why}\n\nPatch: {patch.name}\n",
-        ops=manifest.ops,
-        requires=manifest.requires,
-        files=files,
-        edits=tuple(edit for edit in manifest.edits if edit.covers(release)),
+    def digest(patches: Sequence[RenderedPatch]) -> str:
+        # With no version in it, a line's releases share a revision. The workspace has the tools.
+        return digests.of_value([release.traits, [p.digest for p in patches], workspace(patches)])
+
+    patches = render_patches(project, release, "overlay")
+    return PatchSet(
+        release,
+        patches,
+        workspace(patches),
+        toolchains,
+        digest(patches),
+        digest([patch for patch in patches if not patch.is_private]),
+        revisions.read(project).get(release.row.line),
     )
 
 
+def toolchain_digest(toolchains: Sequence[Lock]) -> str:
+    return digests.of_value([lock.digest for lock in toolchains])
+
+
 def _workspace(
-    project: Project, release: Release, patches: tuple[RenderedPatch, ...], compilers: Lock
+    project: Project, release: Release, patches: Sequence[RenderedPatch], toolchains: Sequence[Lock]
 ) -> dict[str, str]:
     return {
         "WORKSPACE": "",
@@ -106,7 +86,8 @@ def _workspace(
             project.templates / "bazel" / "BUILD.j2",
             release=release,
             patches=patches,
-            toolchain_digest=compilers.digest,
+            toolchains=[lock.name for lock in toolchains],
+            toolchain_digest=toolchain_digest(toolchains),
         ),
         **{
             name: documents.read_text(project.bazel / name)

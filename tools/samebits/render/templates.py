@@ -1,5 +1,6 @@
 """Renders one template. Only names that end in .j2 go through Jinja."""
 
+import functools
 import json
 import traceback
 from pathlib import Path
@@ -18,6 +19,7 @@ _jinja = jinja2.Environment(
     lstrip_blocks=True,
 )
 _jinja.filters["starlark"] = json.dumps
+_compiled = functools.cache(_jinja.from_string)
 
 
 def render(path: Path, **values: object) -> str:
@@ -25,7 +27,7 @@ def render(path: Path, **values: object) -> str:
     if path.suffix != SUFFIX:
         return text
     try:
-        return _jinja.from_string(text).render(values)
+        return _compiled(text).render(values)
     except jinja2.TemplateSyntaxError as error:
         raise InputError(f"{path}:{error.lineno}: {error.message}") from None
     except jinja2.TemplateError as error:

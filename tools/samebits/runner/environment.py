@@ -9,9 +9,12 @@ from uv import find_uv_bin
 
 from samebits import digests, process, progress
 from samebits.cache import Cache
+from samebits.errors import InputError
 from samebits.project import Project
+from samebits.release.wanted import line_of
+from samebits.release.wheel_name import WheelName
 from samebits.toolchain import conda
-from samebits.toolchain.lock import read_lock
+from samebits.toolchain.lock import locked_pythons, read_lock
 from samebits.wheel import metadata
 
 
@@ -35,6 +38,8 @@ class Environment:
 
 
 def interpreter(project: Project, cache: Cache, version: str) -> Path:
+    if version not in (known := locked_pythons(project)):
+        raise InputError(f"samebits has no Python {version}.", f"It has {', '.join(known)}.")
     return conda.install(read_lock(project, f"python-{version}"), cache) / "bin" / "python"
 
 
@@ -52,13 +57,17 @@ def install(
     """
     needs = metadata.requirements(wheel)
     also = [*pins, *(need.partition(";")[0] for need in needs if cuda and "and-cuda" in need)]
-    wheelhouse = _wheelhouse(cache, python, sorted({*needs, *also}))
+    line = line_of(WheelName.of(wheel.name).version)
+    # `fetch` cannot know just what a wheel from source will ask for, so offline take all it got.
+    fetched = sorted(cache.root.glob(f"dependencies/{line}-*")) if cache.offline else []
+    wheelhouses = fetched or [dependencies(cache, python, line, [*needs, *also])]
+    links = [f"--find-links={wheelhouse}" for wheelhouse in wheelhouses]
     environment = Environment(folder)
     # Environments side by side unpack their common dependencies only once.
     uv = [find_uv_bin(), "--no-config", "--offline", f"--cache-dir={folder.with_name('uv-cache')}"]
     commands: list[list[str | Path]] = [
         ["venv", "--python", python, folder],
-        ["pip", "install", "-p", folder, "--no-index", "-f", wheelhouse, "--", wheel, *also],
+        ["pip", "install", "-p", folder, "--no-index", *links, "--", wheel, *also],
     ]
     with progress.step(f"Installing {wheel.name}"):
         for command in commands:
@@ -67,13 +76,15 @@ def install(
                 env=process.environment_without("PYTHON", "UV_"),
                 log=cache.log(f"install-{wheel.stem}"),
                 failure=f"Could not install {wheel.name}.",
-                remedy=f"If a dependency is damaged, delete {wheelhouse}.",
+                remedy=f"If a dependency is damaged or missing, delete {wheelhouses[0]}.",
             )
     return environment
 
 
-def _wheelhouse(cache: Cache, python: Path, requirements: list[str]) -> Path:
-    name = digests.of_value([python.parents[1].name, requirements])[:12]
+def dependencies(cache: Cache, python: Path, line: str, needs: Sequence[str]) -> Path:
+    """A folder of wheels that meets these requirements."""
+    requirements = sorted(set(needs))
+    name = f"{line}-{digests.of_value([python.parents[1].name, requirements])[:12]}"
 
     def fill(folder: Path) -> None:
         command: list[str | Path] = [python, "-I", "-m", "pip", "wheel", "--no-input"]
@@ -87,4 +98,4 @@ def _wheelhouse(cache: Cache, python: Path, requirements: list[str]) -> Path:
                 remedy="Nothing was kept. Check pip's index settings, and run the command again.",
             )
 
-    return cache.entry("dependencies", name, fill)
+    return cache.download("dependencies", name, fill, what="TensorFlow's dependencies")

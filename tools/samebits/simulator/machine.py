@@ -5,6 +5,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.version import Version
+
 from samebits import digests, process, progress
 from samebits.cache import Cache
 from samebits.project import Project
@@ -17,17 +19,22 @@ MULTIPROCESSORS = 61
 
 # TensorFlow lists a GPU only if it can load all of its CUDA's libraries. The driver stands in.
 _SONAMES = {
-    "cudart": ["10.1", "12"],
-    "cublas": ["10", "12"],
-    "cublasLt": ["12"],
-    "cudnn": ["7", "9"],
-    "cufft": ["10", "11"],
-    "curand": ["10"],
-    "cusolver": ["10", "11"],
-    "cusparse": ["10", "12"],
+    "cudart": ["10.0", "10.1", "11.0", "12"],
+    "cublas": ["10.0", "10", "11", "12"],
+    "cublasLt": ["11", "12"],
+    "cudnn": ["7", "8", "9"],
+    "cufft": ["10.0", "10", "11"],
+    "curand": ["10.0", "10"],
+    "cusolver": ["10.0", "10", "11"],
+    "cusparse": ["10.0", "10", "11", "12"],
     "nvidia-ml": ["1"],
 }
 _DRIVER = "libcuda.so.1"
+
+# Older lines may have CUDA's runtime linked in, and start with no allocator but their own pool.
+_FIRST_MODERN = Version("2.2.0rc0")
+_POOLED = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"}
+_UNPOOLED = {"TF_GPU_ALLOCATOR": "cuda_malloc"}  # The pool would hide an overrun.
 
 
 @dataclass(frozen=True)
@@ -48,12 +55,14 @@ class Simulator:
         self,
         seed: int,
         *,
+        tensorflow: str | None = None,
         devices: int = 2,
         capability: int = 90,
         driver: int = 12080,
         trace: Path | None = None,
     ) -> dict[str, str]:
         """`capability` and `driver` are as CUDA numbers them: 9.0 is 90, and 12.8 is 12080."""
+        is_old = tensorflow is not None and Version(tensorflow) < _FIRST_MODERN
         settings = {
             "SEED": seed,
             "DEVICES": devices,
@@ -64,14 +73,14 @@ class Simulator:
             "COMPILERS": self.translator.compilers,
             "KERNELS": self.translator.cache,
             "TRACE": trace,
+            "STATIC_RUNTIME": int(is_old),
         }
         search = filter(None, [str(self.libraries), os.environ.get("LD_LIBRARY_PATH")])
         return {
             **{f"SAMEBITS_SIMULATOR_{k}": str(v) for k, v in settings.items() if v is not None},
             "LD_LIBRARY_PATH": os.pathsep.join(search),
             "CUDA_VISIBLE_DEVICES": ",".join(map(str, range(devices))),
-            # TensorFlow's own allocator would hide an overrun inside its pool.
-            "TF_GPU_ALLOCATOR": "cuda_malloc",
+            **(_POOLED if is_old else _UNPOOLED),
         }
 
 

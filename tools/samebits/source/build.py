@@ -14,6 +14,7 @@ from samebits.cache import Cache
 from samebits.compile import ptx
 from samebits.errors import ToolError
 from samebits.project import Project
+from samebits.render.patch import PACKAGE
 from samebits.source import preflight
 from samebits.source.host import survey
 from samebits.source.order import Order
@@ -23,10 +24,6 @@ from samebits.source.traits import PIP_PACKAGE, Traits
 from samebits.toolchain import conda
 from samebits.toolchain.bazelisk import bazelisk
 from samebits.toolchain.lock import read_lock
-
-__all__ = ["Order", "build", "fetch"]
-
-_OUR_PACKAGE = "tensorflow/core/kernels/deterministic"
 
 
 def fetch(project: Project, cache: Cache, order: Order) -> None:
@@ -60,7 +57,7 @@ class _Workspace:
         traits = Traits.of(order.tree)
         host = survey(order, traits, user, cache.log(f"preflight-{order.key}"))
         recipe = recipe_for(order, traits, host, user)
-        output_base, downloads = cache.path("bazel", order.key), cache.path("bazel", "bazelisk")
+        output_base, downloads = cache.path("bazel", order.key), cache.path("downloads", "bazelisk")
         preflight.check(order, recipe, host, output_base)
         if not (downloads.exists() and (output_base / "external").exists()):
             cache.require_online("Bazel and this checkout's dependencies")
@@ -114,8 +111,8 @@ class _Workspace:
     def lint_kernels(self) -> None:
         if not self.recipe.cuda:
             return
-        built = self.order.tree / "bazel-bin" / _OUR_PACKAGE
-        for source in sorted((self.order.tree / _OUR_PACKAGE).rglob("*.cu.cc")):
+        built = self.order.tree / "bazel-bin" / PACKAGE
+        for source in sorted((self.order.tree / PACKAGE).rglob("*.cu.cc")):
             objects = [*built.rglob(f"{source.stem}.o"), *built.rglob(f"{source.stem}.pic.o")]
             if not objects:
                 raise ToolError(f"Bazel left no object for {source.name} in {built}, to be linted.")
@@ -145,13 +142,13 @@ class _Workspace:
         return wheels[0]
 
     def _kernels(self) -> list[str]:
-        ours = [f"//{_OUR_PACKAGE}/..."] if (self.order.tree / _OUR_PACKAGE).is_dir() else []
+        ours = [f"//{PACKAGE}/..."] if (self.order.tree / PACKAGE).is_dir() else []
         return [*self.order.kernels, *ours]
 
     def _bazel(self, step: str, arguments: Sequence[str], failure: str, remedy: str = "") -> None:
         # No server, so nothing outlives us or an interrupt. The price is analyzing at each step.
         startup = ["--batch", f"--output_base={self.cache.path('bazel', self.order.key)}"]
-        options = [f"--repository_cache={self.cache.path('bazel', 'repositories')}"]
+        options = [f"--repository_cache={self.cache.path('downloads', 'repositories')}"]
         options += ["--color=no", "--curses=no", *(["--nofetch"] if self.cache.offline else [])]
         command = [*startup, *self.order.flags.startup, "build", *options, *self.recipe.flags]
         process.run(

@@ -50,4 +50,5 @@ def bazelisk(project: Project, cache: Cache) -> Path:
                 shutil.copyfileobj(member, target)
         (folder / "bazelisk").chmod(0o755)
 
-    return cache.entry("toolchains", f"bazelisk-{pin.sha256[:12]}", fill) / "bazelisk"
+    name = f"bazelisk-{pin.sha256[:12]}"
+    return cache.download("toolchains", name, fill, what="bazelisk") / "bazelisk"

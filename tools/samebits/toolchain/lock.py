@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from packaging.version import Version
 from pydantic import Field
 
 from samebits import digests, documents
@@ -28,6 +29,16 @@ class Lock(Document):
     def digest(self) -> str:
         return digests.of_value([package.model_dump() for package in self.packages])
 
+    @property
+    def key(self) -> str:
+        """Names its prefix in the cache."""
+        return f"{self.name}-{self.digest[:12]}"
+
 
 def read_lock(project: Project, name: str) -> Lock:
     return documents.load(project.locks / f"{name}.toml", Lock)
+
+
+def locked_pythons(project: Project) -> list[str]:
+    names = (path.stem.removeprefix("python-") for path in project.locks.glob("python-*.toml"))
+    return sorted(names, key=Version)

@@ -20,10 +20,6 @@ def rewrite(
     stock: Path, target: Path, old_stem: str, new_stem: str, changes: Mapping[str, bytes]
 ) -> None:
     """Copies `stock` with its .dist-info renamed, `changes` laid over it, and a new RECORD."""
-
-    def renamed(name: str) -> str:
-        return new_stem + name.removeprefix(old_stem) if name.startswith(f"{old_stem}.") else name
-
     record_name = f"{new_stem}.dist-info/RECORD"
     with (
         zipfile.ZipFile(stock) as source,
@@ -31,18 +27,26 @@ def rewrite(
         zipfile.ZipFile(target, "w") as archive,
     ):
         stock_record = source.read(f"{old_stem}.dist-info/RECORD").decode()
-        record = {renamed(name): rest for name, *rest in csv.reader(stock_record.splitlines())}
+        record = {
+            renamed(name, old_stem, new_stem): rest
+            for name, *rest in filter(None, csv.reader(stock_record.splitlines()))
+        }
         for member in source.infolist():
-            name = renamed(member.filename)
+            name = renamed(member.filename, old_stem, new_stem)
             if name not in changes and name != record_name:
                 _copy_compressed(raw, member, archive, name)
 
-        for name in sorted(changes, key=lambda name: (name.startswith(new_stem), name)):
+        for name in sorted(changes, key=lambda name: (".dist-info/" in name, name)):
             _store(archive, name, changes[name])
             record[name] = [_record_hash(changes[name]), str(len(changes[name]))]
         rows = io.StringIO()
         csv.writer(rows, lineterminator="\n").writerows([n, *rest] for n, rest in record.items())
         _store(archive, record_name, rows.getvalue().encode())
+
+
+def renamed(name: str, old_stem: str, new_stem: str) -> str:
+    """The .dist-info and .data folders carry the version."""
+    return new_stem + name.removeprefix(old_stem) if name.startswith(f"{old_stem}.") else name
 
 
 def _record_hash(data: bytes) -> str:

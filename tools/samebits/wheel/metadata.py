@@ -1,56 +1,28 @@
 """The files of .dist-info that differ from stock's."""
 
-import json
 import re
-import zipfile
+from collections.abc import Sequence
 from email.parser import BytesHeaderParser
 from pathlib import Path
 
 from packaging.utils import parse_wheel_filename
 
-from samebits.render.patch_set import PatchSet
-
-PROVENANCE = "samebits.json"
+from samebits.release.layout import Layout
 
 
-def core_metadata(stock: bytes, patch_set: PatchSet) -> bytes:
+def core_metadata(stock: bytes, version: str, pins: Sequence[str]) -> bytes:
     """A pin is a further Requires-Dist line, which installers intersect with stock's."""
-    pins = [f"Requires-Dist: {pin}" for pin in patch_set.release.pins]
-    return _replace_header(stock, "Version", [f"Version: {patch_set.version}", *pins])
+    lines = [f"Version: {version}", *(f"Requires-Dist: {pin}" for pin in pins)]
+    return _replace_header(stock, "Version", lines)
 
 
-def wheel_file(stock: bytes, patch_set: PatchSet) -> bytes:
-    tags = sorted(map(str, parse_wheel_filename(patch_set.filename)[3]))
+def wheel_file(stock: bytes, filename: str) -> bytes:
+    tags = sorted(map(str, parse_wheel_filename(filename)[3]))
     return _replace_header(stock, "Tag", [f"Tag: {tag}" for tag in tags])
 
 
-def provenance(patch_set: PatchSet) -> bytes:
-    """Holds no time, path or host, and nothing that the patch set's digest does not cover."""
-    release = patch_set.release
-    document = {
-        "format": 1,
-        "version": patch_set.version,
-        "stock_wheel": {"filename": release.stock_filename, "sha256": release.sha256},
-        "patch_set": {
-            "digest": patch_set.digest,
-            "patches": [
-                {"name": patch.name, "ops": patch.ops, "digest": patch.digest}
-                for patch in patch_set.patches
-            ],
-        },
-        "toolchain": {
-            "digest": patch_set.compilers.digest,
-            "packages": {package.file: package.sha256 for package in patch_set.compilers.packages},
-        },
-    }
-    return (json.dumps(document, indent=2) + "\n").encode()
-
-
 def requirements(wheel: Path) -> list[str]:
-    name, version, _, _ = parse_wheel_filename(wheel.name)
-    with zipfile.ZipFile(wheel) as archive:
-        text = archive.read(f"{name}-{version}.dist-info/METADATA")
-    return BytesHeaderParser().parsebytes(text).get_all("Requires-Dist", [])
+    return BytesHeaderParser().parsebytes(Layout.of(wheel).metadata).get_all("Requires-Dist", [])
 
 
 def _replace_header(text: bytes, name: str, lines: list[str]) -> bytes:

@@ -1,37 +1,37 @@
 """Decides what goes into the wheel."""
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from samebits.apply.plan import Commit
-from samebits.render.patch_set import PatchSet
+from samebits.release.layout import PROVENANCE, Layout
 from samebits.wheel import archive, metadata
+from samebits.wheel.provenance import Provenance
 
 LIBRARY = "tensorflow/python/_samebits/libsamebits.so"
 
 
 def pack(
-    patch_set: PatchSet, stock: Path, commits: Sequence[Commit], library: Path, folder: Path
-) -> Path:
-    old_stem = f"tensorflow-{patch_set.release.version}"
-    new_stem = f"tensorflow-{patch_set.version}"
-    with zipfile.ZipFile(stock) as source:
-        stock_metadata = source.read(f"{old_stem}.dist-info/METADATA")
-        stock_wheel_file = source.read(f"{old_stem}.dist-info/WHEEL")
+    base: Path,
+    target: Path,
+    provenance: Provenance,
+    pins: Sequence[str],
+    files: Mapping[str, bytes],
+) -> None:
+    """Copies `base` under the provenance's version, with `files` of the tree laid over it."""
+    layout = Layout.of(base)
+    stem = f"{layout.stem.rpartition('-')[0]}-{provenance.version}"
+    with zipfile.ZipFile(base) as source:
+        core = source.read(f"{layout.stem}.dist-info/METADATA")
+        wheel_file = source.read(f"{layout.stem}.dist-info/WHEEL")
 
     changes = {
-        path: text.encode()
-        for commit in commits
-        for path, text in commit.files.items()
-        if path.endswith(".py")
+        archive.renamed(layout.member(path), layout.stem, stem): data
+        for path, data in files.items()
     }
     changes |= {
-        LIBRARY: library.read_bytes(),
-        f"{new_stem}.dist-info/METADATA": metadata.core_metadata(stock_metadata, patch_set),
-        f"{new_stem}.dist-info/WHEEL": metadata.wheel_file(stock_wheel_file, patch_set),
-        f"{new_stem}.dist-info/{metadata.PROVENANCE}": metadata.provenance(patch_set),
+        f"{stem}.dist-info/METADATA": metadata.core_metadata(core, provenance.version, pins),
+        f"{stem}.dist-info/WHEEL": metadata.wheel_file(wheel_file, target.name),
+        f"{stem}.dist-info/{PROVENANCE}": provenance.to_bytes(),
     }
-    wheel = folder / patch_set.filename
-    archive.rewrite(stock, wheel, old_stem, new_stem, changes)
-    return wheel
+    archive.rewrite(base, target, layout.stem, stem, changes)

@@ -55,6 +55,11 @@ def assemble(project: Project, cache: Cache, subject: Subject, folder: Path) -> 
     """Returns the kit's size in bytes."""
     if not subject.identity.patches:
         raise InputError(f"{subject.path} is not a wheel that samebits built.")
+    if subject.is_from_source:
+        raise InputError(
+            f"{subject.path} was built from source, and the kit replays an overlay's launches.",
+            "Make the kit for its version alone: the kernels are the same.",
+        )
     _require_replaceable(folder)
     release = subject.release
     cases = [
@@ -96,9 +101,9 @@ def _studio(project: Project, cache: Cache, wheel: Subject, folder: Path) -> Ite
         environment = wheel.install(project, cache, scratch / "environment")
         is_stock = not wheel.identity.patches
         # With the switch on, a new line's stock kernels raise.
-        variables = simulator.variables(1, trace=scratch / "trace") | (
-            {} if is_stock else SWITCH_ON
-        )
+        variables = simulator.variables(
+            1, tensorflow=wheel.release.version, trace=scratch / "trace"
+        ) | ({} if is_stock else SWITCH_ON)
         recorder = Recorder(folder, simulator.translator, is_stock, cache.log("demangle"))
         with (
             progress.step(f"Recording the launches of {wheel.identity.version}"),

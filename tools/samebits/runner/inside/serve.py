@@ -25,7 +25,8 @@ def _prepare(recipe: Recipe) -> Any:
 
 
 def _loader() -> Any:
-    return sys.modules.get("tensorflow.python._samebits")
+    names = ("tensorflow.python._samebits", "tensorflow_core.python._samebits")
+    return next((sys.modules[name] for name in names if name in sys.modules), None)
 
 
 def run(recipe: Recipe, least: int, most: int, seed: Optional[int]) -> Dict[str, Any]:
@@ -93,6 +94,8 @@ def turn_switch_on() -> None:
 
 def main() -> None:
     threads, inter_op_threads = map(int, sys.argv[1:])
+    if tf.__version__.startswith("1."):
+        tf.compat.v1.enable_v2_behavior()
     tf.config.threading.set_intra_op_parallelism_threads(threads)
     tf.config.threading.set_inter_op_parallelism_threads(inter_op_threads)
     tf.config.set_soft_device_placement(False)

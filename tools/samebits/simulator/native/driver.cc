@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <set>
 #include <sstream>
 
@@ -13,6 +14,7 @@
 #include "machine.h"
 #include "memory.h"
 #include "scheduler.h"
+#include "static_runtime.h"
 #include "trace.h"
 
 using namespace simulator;
@@ -118,6 +120,9 @@ extern "C" void samebits_simulator_seed(u64 seed) {
 // Devices.
 
 CUresult cuInit(unsigned) {
+  static std::once_flag redirected;
+  if (Setting("STATIC_RUNTIME"))
+    std::call_once(redirected, RedirectStaticRuntime);
   return DeviceCount() > 0 ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 CUresult cuDriverGetVersion(int* version) {

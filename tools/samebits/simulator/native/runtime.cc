@@ -113,6 +113,15 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
   return cudaSuccess;
 }
 
+// Only the first field is in the same place in every CUDA.
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* pointer,
+                                     const void* address) {
+  pointer->type = IsDeviceAddress(reinterpret_cast<u64>(address))
+                      ? cudaMemoryTypeDevice
+                      : cudaMemoryTypeHost;
+  return cudaSuccess;
+}
+
 cudaError_t cudaStreamQuery(cudaStream_t) { return cudaSuccess; }
 cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
 cudaError_t cudaFree(void* address) {

@@ -1,0 +1,27 @@
+// The deterministic gradients of CropAndResize.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_CROP_AND_RESIZE_GRAD_OP_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_CROP_AND_RESIZE_GRAD_OP_H_
+
+#include <functional>
+#include <string>
+
+#include "tensorflow/core/kernels/deterministic/ops/determinism.h"
+
+namespace tensorflow {
+
+class OpKernelContext;
+
+namespace deterministic {
+
+// Each checks its op's inputs, computes its output on the CPU or the GPU, and
+// then calls `done`. `method` is "bilinear" or "nearest".
+void CropAndResizeGradImage(OpKernelContext* context, const std::string& method,
+                            std::function<void()> done);
+void CropAndResizeGradBoxes(OpKernelContext* context,
+                            std::function<void()> done);
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_CROP_AND_RESIZE_GRAD_OP_H_

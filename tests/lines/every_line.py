@@ -1,0 +1,34 @@
+"""Builds a wheel of every line and runs its default matrix: `make test-lines`.
+
+Its name keeps it out of `make test`. The reports stay in dist/lines. The wheels do not, and a
+line that was not in the cache before leaves it again, since each takes gigabytes.
+"""
+
+import json
+import sys
+
+from samebits.report import storage
+from tests.support import ROOT
+from tests.wheels.harness import check
+
+REPORTS = ROOT / "dist" / "lines"
+
+
+def samebits(*arguments):
+    return json.loads(check([sys.executable, "-m", "samebits", *arguments, "--json"]).stdout)
+
+
+def test_the_default_matrix_passes_whole(line, tmp_path):
+    cached = {entry["line"] for entry in samebits("cache", "list")["entries"]}
+    built = samebits("wheel", line, "--out", tmp_path)
+    own = ".".join(built["version"].split(".")[:2])
+    try:
+        samebits("matrix", "--wheel", built["wheel"], "--out", REPORTS)
+    finally:
+        if own not in cached:
+            samebits("cache", "prune", "--tf", own)
+    (path,) = REPORTS.glob(f"*-{built['version']}-*.report.json")
+    report = storage.read(path)
+    assert (report.verdict, report.complete) == ("passed", True)
+    assert report.wheel.sha256 == built["sha256"]
+    assert any(cell.control_failed for cell in report.cells if cell.device == "simulated-gpu")

@@ -1,0 +1,76 @@
+"""The miniature checkouts, from `make wheel SRC=` to a wheel. They are not TensorFlow."""
+
+import json
+import os
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from samebits.cache import Cache
+from samebits.compile import ptx
+from samebits.project import Project
+from samebits.report import storage
+from samebits.toolchain import conda
+from samebits.toolchain.lock import read_lock
+from samebits.wheel.provenance import Provenance
+from tests import miniature
+from tests.support import ROOT, git, snapshot
+from tests.wheels.harness import check, variables
+
+
+@pytest.fixture(scope="module", params=["old", "new"])
+def built(request):
+    """The checkout's path is the same in every run, so that Bazel's output is used again."""
+    checkout = Cache.of_user().path("scratch", f"miniature {request.param}")
+    shutil.rmtree(checkout, ignore_errors=True)
+    miniature.create(request.param, checkout)
+    before = snapshot(checkout), git(checkout, "for-each-ref")
+    # One by its folder, and one by the tag in its URL.
+    where = (
+        [f"SRC={checkout}"] if request.param == "old" else [f"SRC={checkout.as_uri()}", "TF=2.22"]
+    )
+    earlier = set(ROOT.glob("dist/*.whl"))
+    made = check(["make", "--no-print-directory", "wheel", *where], cwd=ROOT, env=os.environ)
+    assert (snapshot(checkout), git(checkout, "for-each-ref")) == before
+    wheel = ROOT / made.stdout.split()[-1]
+    yield wheel, checkout
+    if wheel not in earlier:
+        wheel.unlink()
+
+
+def test_the_wheel_says_what_it_was_built_from(built):
+    wheel, checkout = built
+    provenance = Provenance.read(wheel)
+    assert provenance.source.commit == git(checkout, "rev-parse", "HEAD")
+    assert provenance.version.endswith(f".src.h{provenance.source.patched_commit[:10]}")
+    assert f"-{provenance.version}-" in wheel.name
+    assert "overlay-runtime" not in [claim.name for claim in provenance.patch_set.patches]
+
+
+def test_our_kernels_are_exact_under_flags_that_make_the_miniatures_own_inexact(built, tmp_path):
+    with zipfile.ZipFile(built[0]) as archive:
+        (name,) = [name for name in archive.namelist() if name.endswith("miniature.so")]
+        library = Path(archive.extract(name, tmp_path))
+    compilers = conda.install(read_lock(Project.own(), "compilers"), Cache.of_user())
+    text = ptx.extract(library, compilers, tmp_path / "log")
+    assert "GatherPixel" in text
+    findings = list(ptx.lint(text))
+    assert "fma.rn.ftz.f32" in {finding.instruction for finding in findings}
+    assert [finding for finding in findings if "deterministic" in finding.kernel] == []
+
+
+def test_it_gives_the_overlays_bits_on_both_devices(built, install):
+    """Unpatched, its ops give only a marker, so a result that matches came from our kernels."""
+    wheel, _ = built
+    command = [sys.executable, "-m", "samebits", "matrix", "--json", "--wheel", wheel]
+    out = check([*command, "--cell", "*Grad*/oracle"], env=variables()).stdout
+    ours = {cell["id"]: cell["patched"]["sha256"] for cell in json.loads(out)["cells"]}
+    assert {name.split("/")[1] for name in ours} == {"cpu", "simulated-gpu"}
+
+    overlay = install(".".join(wheel.name.split("-")[1].split(".")[:2]))
+    assert "cells passed" in overlay.matrix
+    theirs = storage.read(overlay.wheel.with_suffix(".report.json")).cells
+    assert ours == {cell.id: cell.patched.sha256 for cell in theirs if cell.id in ours}

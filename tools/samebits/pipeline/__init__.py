@@ -1,0 +1,1 @@
+"""The stages in order, for each of the two routes to a wheel."""

@@ -1,0 +1,105 @@
+"""One patch, as one release takes it by one route."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from samebits import digests
+from samebits.errors import InputError
+from samebits.patchset.manifest import Edit, Route
+from samebits.patchset.series import Patch, patches_for
+from samebits.project import Project
+from samebits.release.table import Release
+from samebits.render import templates
+
+# In a checkout, each patch's code is one rule of this Bazel package.
+PACKAGE = "tensorflow/core/kernels/deterministic"
+
+
+@dataclass(frozen=True)
+class RenderedPatch:
+    name: str
+    message: str
+    ops: tuple[str, ...]
+    requires: tuple[str, ...]
+    files: Mapping[str, str]
+    edits: tuple[Edit, ...]
+    appended: Mapping[str, str] = field(default_factory=dict)  # To files of earlier patches.
+    is_private: bool = False
+
+    def paths(self, *suffixes: str) -> list[str]:
+        return [path for path in self.files if path.endswith(suffixes)]
+
+    @property
+    def plain_edits(self) -> list[dict[str, Any]]:
+        choosing = {"tensorflow", "route", "checked"}
+        return [edit.model_dump(exclude=choosing, exclude_defaults=True) for edit in self.edits]
+
+    @property
+    def digest(self) -> str:
+        return digests.of_value([self.name, self.ops, self.files, self.plain_edits])
+
+
+def render_patches(project: Project, release: Release, route: Route) -> tuple[RenderedPatch, ...]:
+    """Leaves out a patch that has no form for this route."""
+    rendered: list[RenderedPatch] = []
+    for patch in patches_for(project, release):
+        if not patch.manifest.has_form(route):
+            continue
+        manifest = patch.manifest
+        files = _files(project, release, route, patch)
+        earlier = [one for one in rendered if one.name in manifest.requires]
+        rendered.append(
+            RenderedPatch(
+                name=patch.name,
+                message=f"{manifest.title}\n\n{manifest.why}\n\nPatch: {patch.name}\n",
+                ops=manifest.ops,
+                requires=tuple(one.name for one in earlier),
+                files=files,
+                edits=tuple(e for e in manifest.edits if e.covers(release) and e.serves(route)),
+                appended=_rule(project, patch.name, files, earlier) if route == "source" else {},
+                is_private=patch.is_private,
+            )
+        )
+    return tuple(rendered)
+
+
+def _files(project: Project, release: Release, route: Route, patch: Patch) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for index, group in enumerate(patch.manifest.files):
+        key = f"{patch.manifest_path}: 'files[{index}].templates'"
+        for template in group.templates if group.serves(route) else ():
+            path = f"{group.into}/{PurePosixPath(template).name.removesuffix(templates.SUFFIX)}"
+            if route == "source" and path.endswith(".cu"):
+                path += ".cc"  # TensorFlow's rules know device code by that ending.
+            if path in files:
+                raise InputError(f"{key} gives {path} a second time.")
+            source = _template(project, patch, template, key)
+            files[path] = templates.render(source, release=release, route=route)
+    return files
+
+
+def _template(project: Project, patch: Patch, name: str, key: str) -> Path:
+    folders = [patch.manifest_path.parent, project.templates]
+    for folder in folders:
+        if (folder / name).is_file():
+            return folder / name
+    raise InputError(f"{key} names {name}, which is not in {' or '.join(map(str, folders))}.")
+
+
+def _rule(
+    project: Project, name: str, files: Mapping[str, str], requires: Sequence[RenderedPatch]
+) -> dict[str, str]:
+    own = [path.removeprefix(f"{PACKAGE}/") for path in files if path.startswith(f"{PACKAGE}/")]
+    if not any(path.endswith((".h", ".cc")) for path in own):
+        return {}
+    rule = templates.render(
+        project.templates / "bazel" / "package" / "rule.j2",
+        name=name.replace("-", "_"),
+        srcs=[path for path in own if path.endswith(".cc") and not path.endswith(".cu.cc")],
+        hdrs=[path for path in own if path.endswith(".h")],
+        gpu_srcs=[path for path in own if path.endswith(".cu.cc")],
+        deps=[f":{patch.name.replace('-', '_')}" for patch in requires if patch.appended],
+    )
+    return {f"{PACKAGE}/BUILD": rule}

@@ -1,0 +1,15 @@
+// Old lines have NVIDIA's own runtime linked into them, which talks to the
+// driver through undocumented tables, and which no library can stand in for.
+
+#ifndef SAMEBITS_SIMULATOR_STATIC_RUNTIME_H_
+#define SAMEBITS_SIMULATOR_STATIC_RUNTIME_H_
+
+namespace simulator {
+
+// Makes that runtime's functions jump to ours, in this process's memory, and
+// registers its kernels again.
+void RedirectStaticRuntime();
+
+}  // namespace simulator
+
+#endif  // SAMEBITS_SIMULATOR_STATIC_RUNTIME_H_
