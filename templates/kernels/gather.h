@@ -70,8 +70,8 @@ struct SampleRow {
   const Tap* x;  // One for each sample.
 };
 
-// Clamps a whole number to [0, size). The first clamp is in float, because x86
-// and CUDA disagree on converting what does not fit.
+// Clamps a whole number to [0, size). The first clamp is in float, because
+// processors disagree on converting what does not fit.
 HOST_AND_DEVICE int32_t ClampToAxis(Float whole, int32_t size) {
   const uint32_t index =
       ToUnsigned(Min<Float>(Max<Float>(whole, 0), 2147483648.0f));

@@ -34,7 +34,7 @@ struct CropAxis {
 
   HOST_AND_DEVICE Float Position(Float from, Float to, int32_t i,
                                  Spacing spacing) const {
-    // In double, as stock's CPU kernel has it.
+    // In double, as TensorFlow's CPU functor has it.
     if (samples == 1) return 0.5 * (from + to) * (size - 1);
     const Float step = spacing == Spacing::kScaleThenDivide
                            ? (to - from) * (size - 1) / (samples - 1)

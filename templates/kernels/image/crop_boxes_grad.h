@@ -27,7 +27,7 @@ HOST_AND_DEVICE Leverage LeverageAt(const CropAxis& axis, int32_t i) {
   return {(axis.size - 1) - along, along};
 }
 
-// Stock's CPU kernel scales and adds a lone sample's term in double.
+// TensorFlow's CPU functor scales and adds a lone sample's term in double.
 HOST_AND_DEVICE Float AddBoxTerm(const CropAxis& axis, Float sum, Float term) {
   if (axis.samples == 1) return sum + term * 0.5 * (axis.size - 1);
   return sum + term;
@@ -91,7 +91,7 @@ struct BoxSamples {
   }
 };
 
-// Needs crop_boxes_grad_cpu.h or crop_boxes_grad_gpu.h. `out` is [boxes, 4].
+// Needs the header with the device's SumBoxTerms. `out` is [boxes, 4].
 template <typename AnyDevice, typename T>
 void CropBoxesGrad(AnyDevice& device, Boxes boxes, Images<const float> grads,
                    Images<const T> image, float* out) {

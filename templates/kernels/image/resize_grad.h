@@ -43,8 +43,8 @@ struct ResizeAxis {
 template <typename AnyDevice>
 ResizeAxis MakeResizeAxis(AnyDevice& device, int32_t size, int32_t samples,
                           ResizeMode mode) {
-  // From 2.12 TensorFlow does not align the corners of a single pixel. That
-  // changes only bilinear weights, which are not patched there.
+  // From 2.12 the forward op does not align the corners of a single pixel. That
+  // changes only bilinear weights: the nearest pixel is that one regardless.
   const int corner = mode.align_corners && samples > 1;
   const float scale = (size - corner) / static_cast<float>(samples - corner);
   return {size,
@@ -98,7 +98,7 @@ struct FillResizeLayout {
   }
 };
 
-// Needs gather_cpu.h or gather_gpu.h, and an image that is not empty.
+// Needs the device's gather header, and an image that is not empty.
 template <typename Method, typename AnyDevice, typename In, typename Out>
 void ResizeGrad(AnyDevice& device, ResizeMode mode, Images<const In> grads,
                 Images<Out> image) {

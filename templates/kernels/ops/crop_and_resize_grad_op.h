@@ -6,15 +6,13 @@
 #include <functional>
 #include <string>
 
-#include "tensorflow/core/kernels/deterministic/ops/determinism.h"
-
 namespace tensorflow {
 
 class OpKernelContext;
 
 namespace deterministic {
 
-// Each checks its op's inputs, computes its output on the CPU or the GPU, and
+// Each checks its op's inputs, computes its output on the op's device, and
 // then calls `done`. `method` is "bilinear" or "nearest".
 void CropAndResizeGradImage(OpKernelContext* context, const std::string& method,
                             std::function<void()> done);

@@ -31,24 +31,23 @@ inline Status CheckVector(const char* name, const Tensor& tensor,
 }
 
 // Allocates output 0. TensorShape would abort the process on what this refuses.
-// Stock's own validation may have allocated it already, with the same shape.
+// The op's own validation may have allocated it already, with the same shape.
 inline Status AllocateOutput(OpKernelContext* context,
                              std::initializer_list<int64_t> dims,
                              Tensor** output) {
+  constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
   TensorShape shape;
   for (const int64_t dim : dims) {
     if (dim < 0) {
       return errors::InvalidArgument("The output has a dimension of ", dim);
     }
-    int64_t elements;
-    if (__builtin_mul_overflow(shape.num_elements(), dim, &elements)) {
+    if (dim > 0 && shape.num_elements() > kLargest / dim) {
       return errors::InvalidArgument("The output's element count overflows");
     }
     shape.AddDim(dim);
   }
   const int element_size = DataTypeSize(context->expected_output_dtype(0));
-  if (shape.num_elements() >
-      std::numeric_limits<int64_t>::max() / element_size) {
+  if (shape.num_elements() > kLargest / element_size) {
     return errors::InvalidArgument("The output's size in bytes overflows");
   }
   *output = context->mutable_output(0);

@@ -3,8 +3,6 @@
 #ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_BILINEAR_GRAD_OP_H_
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_BILINEAR_GRAD_OP_H_
 
-#include "tensorflow/core/kernels/deterministic/ops/determinism.h"
-
 namespace tensorflow {
 
 class OpKernelContext;

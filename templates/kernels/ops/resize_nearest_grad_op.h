@@ -3,15 +3,13 @@
 #ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_NEAREST_GRAD_OP_H_
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_NEAREST_GRAD_OP_H_
 
-#include "tensorflow/core/kernels/deterministic/ops/determinism.h"
-
 namespace tensorflow {
 
 class OpKernelContext;
 
 namespace deterministic {
 
-// Checks the op's inputs and computes its output, on the CPU or the GPU.
+// Checks the op's inputs and computes its output, on the op's device.
 void ResizeNearestNeighborGrad(OpKernelContext* context, bool align_corners,
                                bool half_pixel_centers);
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, PositiveInt, StringConstraints, model_validator
 
 from samebits.documents import Document, Model, RelativePath
 from samebits.release.table import Line, Release
@@ -14,16 +14,16 @@ PATCH_NAME = r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$"
 PatchName = Annotated[str, Field(pattern=PATCH_NAME)]
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]+$")]
 OneLine = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00\r\n]+$")]
-# Whether a patch goes onto an official wheel, or into a checkout of TensorFlow.
-Route = Literal["overlay", "source"]
+# Whether a patch goes onto an official wheel, into a checkout, or into a pull request.
+Route = Literal["overlay", "source", "upstream"]
 Language = Literal["python", "c++", "bazel"]
 
 UNCHECKED: Literal["unchecked"] = "unchecked"
 
 _LANGUAGES: dict[str, Language] = {".py": "python", ".cc": "c++", ".h": "c++", "BUILD": "bazel"}
 _KEYS = {
-    "python": {"function", "before", "after", "insert"},
-    "c++": {"function", "before", "after", "remove", "needs", "insert"},
+    "python": {"function", "before", "after", "remove", "replace", "needs", "insert", "template"},
+    "c++": {"function", "before", "after", "remove", "needs", "insert", "template"},
     "bazel": {"rule", "deps"},
 }
 
@@ -41,10 +41,10 @@ class Ranged(Model):
 
 
 class Routed(Model):
-    route: Route | None = None  # None for both.
+    route: Route | Annotated[tuple[Route, ...], Field(min_length=1)] | None = None  # None for all.
 
     def serves(self, route: Route) -> bool:
-        return self.route in (None, route)
+        return route in self.route if isinstance(self.route, tuple) else self.route in (None, route)
 
 
 class Files(Routed):
@@ -64,27 +64,29 @@ class Edit(Ranged, Routed):
     before: OneLine | None = None
     after: OneLine | None = None
     remove: OneLine | None = None
+    replace: OneLine | None = None
     needs: tuple[OneLine, ...] = ()
     insert: str = ""
+    template: RelativePath | None = None  # Of the lines to insert.
     deps: tuple[Annotated[str, Field(pattern=r"^[@/:][\w@/:.+-]+$")], ...] = ()
     checked: Literal["unchecked"] | Annotated[tuple[OneLine, ...], Field(min_length=1)] = UNCHECKED
 
     @model_validator(mode="after")
     def _suits_its_file(self) -> Self:
-        if self.language != "python" and self.route != "source":
+        if self.language != "python" and self.serves("overlay"):
             raise ValueError('an official wheel has only Python to edit: add route = "source"')
         given = {key for keys in _KEYS.values() for key in keys if getattr(self, key)}
         if foreign := sorted(given - _KEYS[self.language]):
             raise ValueError(f"'{foreign[0]}' is not for a {self.language} file")
-        if len(given & {"before", "after", "remove"}) > 1:
-            raise ValueError("give only one of 'before', 'after' and 'remove'")
+        if len(given & {"before", "after", "remove", "replace"}) > 1:
+            raise ValueError("give only one of 'before', 'after', 'remove' and 'replace'")
         if self.language == "bazel":
             if not (self.rule and self.deps):
                 raise ValueError("give a 'rule', and the 'deps' to add to it")
         elif not (self.function or self.phrase):
             raise ValueError("give an anchor: 'function', 'before' or 'after'")
-        elif bool(self.insert.strip()) == bool(self.remove):
-            raise ValueError("give lines to 'insert', or else a statement to 'remove'")
+        elif sum(map(bool, [self.insert.strip(), self.template, self.remove])) != 1:
+            raise ValueError("give lines to 'insert', their 'template', or a statement to 'remove'")
         return self
 
     @property
@@ -96,7 +98,7 @@ class Edit(Ranged, Routed):
 
     @property
     def phrase(self) -> str | None:
-        return self.before or self.after or self.remove
+        return self.before or self.after or self.remove or self.replace
 
     @property
     def anchor(self) -> str:
@@ -113,6 +115,16 @@ class Edit(Ranged, Routed):
         return UNCHECKED if self.checked == UNCHECKED else f"matched {', '.join(self.checked)}"
 
 
+class Proposal(Ranged):
+    """What a pull request says, to readers who know nothing of samebits."""
+
+    title: OneLine
+    problem: Prose
+    approach: Prose
+    release_note: Prose
+    closes: tuple[PositiveInt, ...] = ()  # Upstream's issues.
+
+
 class Manifest(Document, Ranged):
     title: OneLine
     why: Prose
@@ -120,6 +132,7 @@ class Manifest(Document, Ranged):
     upstream: Prose | None = None
     fixed_in: Line | None = None
     requires: tuple[PatchName, ...] = ()
+    pull_request: Proposal | None = None
     files: tuple[Files, ...] = ()
     edits: tuple[Edit, ...] = ()
 
@@ -132,7 +145,7 @@ class Manifest(Document, Ranged):
 
     def has_form(self, route: Route) -> bool:
         """In a checkout, only an edit can make an op reach our kernel."""
-        if self.ops and route == "source":
-            return any(edit.route == "source" for edit in self.edits)
+        if self.ops and route != "overlay":
+            return any(edit.route and edit.serves(route) for edit in self.edits)
         parts = [*self.files, *self.edits]
         return not parts or any(part.serves(route) for part in parts)

@@ -16,6 +16,8 @@ from samebits.render import templates
 # In a checkout, each patch's code is one rule of this Bazel package.
 PACKAGE = "tensorflow/core/kernels/deterministic"
 
+_Values = Mapping[str, object]
+
 
 @dataclass(frozen=True)
 class RenderedPatch:
@@ -43,13 +45,17 @@ class RenderedPatch:
 
 def render_patches(project: Project, release: Release, route: Route) -> tuple[RenderedPatch, ...]:
     """Leaves out a patch that has no form for this route."""
+    # Under determinism, upstream's CPU kernels repeat already.
+    values = {"release": release, "route": route, "cpu": route != "upstream"}
     rendered: list[RenderedPatch] = []
     for patch in patches_for(project, release):
         if not patch.manifest.has_form(route):
             continue
         manifest = patch.manifest
-        files = _files(project, release, route, patch)
+        files = _files(project, route, patch, values)
         earlier = [one for one in rendered if one.name in manifest.requires]
+        edits = [edit for edit in manifest.edits if edit.covers(release) and edit.serves(route)]
+        rule = {} if route == "overlay" else _rule(project, patch.name, files, earlier, values)
         rendered.append(
             RenderedPatch(
                 name=patch.name,
@@ -57,27 +63,42 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
                 ops=manifest.ops,
                 requires=tuple(one.name for one in earlier),
                 files=files,
-                edits=tuple(e for e in manifest.edits if e.covers(release) and e.serves(route)),
-                appended=_rule(project, patch.name, files, earlier) if route == "source" else {},
+                edits=tuple(_with_lines(project, patch, edit, values) for edit in edits),
+                appended=rule,
                 is_private=patch.is_private,
             )
         )
     return tuple(rendered)
 
 
-def _files(project: Project, release: Release, route: Route, patch: Patch) -> dict[str, str]:
+def with_requirements(patches: Sequence[RenderedPatch], name: str) -> list[RenderedPatch]:
+    """That patch, after all that it needs."""
+    wanted = {name}
+    for patch in reversed(patches):
+        if patch.name in wanted:
+            wanted.update(patch.requires)
+    return [patch for patch in patches if patch.name in wanted]
+
+
+def _files(project: Project, route: Route, patch: Patch, values: _Values) -> dict[str, str]:
     files: dict[str, str] = {}
     for index, group in enumerate(patch.manifest.files):
         key = f"{patch.manifest_path}: 'files[{index}].templates'"
         for template in group.templates if group.serves(route) else ():
             path = f"{group.into}/{PurePosixPath(template).name.removesuffix(templates.SUFFIX)}"
-            if route == "source" and path.endswith(".cu"):
+            if route != "overlay" and path.endswith(".cu"):
                 path += ".cc"  # TensorFlow's rules know device code by that ending.
             if path in files:
                 raise InputError(f"{key} gives {path} a second time.")
-            source = _template(project, patch, template, key)
-            files[path] = templates.render(source, release=release, route=route)
+            files[path] = templates.render(_template(project, patch, template, key), **values)
     return files
+
+
+def _with_lines(project: Project, patch: Patch, edit: Edit, values: _Values) -> Edit:
+    if edit.template is None:
+        return edit
+    source = _template(project, patch, edit.template, f"{patch.manifest_path}: 'template'")
+    return edit.model_copy(update={"template": None, "insert": templates.render(source, **values)})
 
 
 def _template(project: Project, patch: Patch, name: str, key: str) -> Path:
@@ -89,7 +110,11 @@ def _template(project: Project, patch: Patch, name: str, key: str) -> Path:
 
 
 def _rule(
-    project: Project, name: str, files: Mapping[str, str], requires: Sequence[RenderedPatch]
+    project: Project,
+    name: str,
+    files: Mapping[str, str],
+    requires: Sequence[RenderedPatch],
+    values: _Values,
 ) -> dict[str, str]:
     own = [path.removeprefix(f"{PACKAGE}/") for path in files if path.startswith(f"{PACKAGE}/")]
     if not any(path.endswith((".h", ".cc")) for path in own):
@@ -101,5 +126,6 @@ def _rule(
         hdrs=[path for path in own if path.endswith(".h")],
         gpu_srcs=[path for path in own if path.endswith(".cu.cc")],
         deps=[f":{patch.name.replace('-', '_')}" for patch in requires if patch.appended],
+        **values,
     )
     return {f"{PACKAGE}/BUILD": rule}

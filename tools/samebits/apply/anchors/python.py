@@ -1,8 +1,9 @@
-"""Inserts lines in Python source."""
+"""Inserts, removes or rewords a statement of Python source."""
 
 import ast
 import io
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 
 from samebits.apply.anchors.matching import EditError, only
@@ -14,7 +15,8 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 def apply_edit(source: str, edit: Edit) -> str:
     # Not str.splitlines, which also splits where Python does not, such as at a form feed.
     lines = io.StringIO(source, newline="").readlines()
-    scope: ast.Module | _Function = parse(source, "is in a file that does not parse")
+    module = parse(source, "is in a file that does not parse")
+    scope: ast.Module | _Function = module
     if edit.function:
         functions = list(_functions(scope))
         _, scope = only(
@@ -24,24 +26,69 @@ def apply_edit(source: str, edit: Edit) -> str:
             [(node.lineno, name) for name, node in functions],
         )
 
-    if edit.phrase:
-        statement = _statement_holding(edit.phrase, scope, lines)
-        after = edit.after is not None
-    else:
-        statement = scope.body[0]
-        after = ast.get_docstring(scope) is not None
+    if missing := [name for name in edit.needs if name not in _imports(module)]:
+        raise EditError(f"needs the name {missing[0]}, which the file does not import")
 
+    block = textwrap.dedent(edit.insert).strip("\n")
+    if edit.phrase is None:
+        _insert(lines, scope.body[0], block, after=ast.get_docstring(scope) is not None)
+    else:
+        number, statement = _find(edit.phrase, scope, lines)
+        if edit.replace:
+            start, _, end = lines[number - 1].partition(edit.replace)
+            lines[number - 1] = start + block.replace("\n", "\n" + " " * len(start)) + end
+        elif edit.remove:
+            _remove(lines, statement, module)
+        else:
+            _insert(lines, statement, block, after=edit.after is not None)
+    parse("".join(lines), "gives code that does not parse")
+    return "".join(lines)
+
+
+def _insert(lines: list[str], statement: ast.stmt, block: str, after: bool) -> None:
+    indent = _indent(lines, statement)
+    position = _last_line(statement) if after else _first_line(statement) - 1
+    if position and not lines[position - 1].endswith("\n"):
+        lines[position - 1] += "\n"
+    gap = "\n\n" if isinstance(statement, ast.ClassDef) and not indent else ""
+    text = textwrap.indent(block + "\n", indent)
+    lines.insert(position, gap + text if after else text + gap)
+
+
+def _remove(lines: list[str], statement: ast.stmt, module: ast.Module) -> None:
+    """With the blank lines after it, and the imports that only it used."""
+    _indent(lines, statement)
+    end = _last_line(statement)
+    if lines[end - 1].encode()[statement.end_col_offset :].lstrip().startswith(b";"):
+        raise EditError("is on a line with more than one statement")
+    while end < len(lines) and not lines[end].strip():
+        end += 1
+    gone = set(range(_first_line(statement) - 1, end))
+    uses = _uses(module)
+    for name, node in _imports(module).items():
+        if len(node.names) == 1 and 0 < _uses(statement)[name] == uses[name]:
+            gone.update(range(node.lineno - 1, _last_line(node)))
+    lines[:] = [line for index, line in enumerate(lines) if index not in gone]
+
+
+def _indent(lines: list[str], statement: ast.stmt) -> str:
     indent = lines[statement.lineno - 1][: statement.col_offset]
     if indent.strip():
         raise EditError("is on a line with more than one statement")
-    position = _last_line(statement) if after else _first_line(statement) - 1
-    head = "".join(lines[:position])
-    if head and not head.endswith("\n"):
-        head += "\n"
-    inserted = textwrap.indent(textwrap.dedent(edit.insert).strip("\n") + "\n", indent)
-    edited = head + inserted + "".join(lines[position:])
-    parse(edited, "gives code that does not parse")
-    return edited
+    return indent
+
+
+def _imports(module: ast.Module) -> dict[str, ast.Import | ast.ImportFrom]:
+    return {
+        alias.asname or alias.name.partition(".")[0]: node
+        for node in module.body
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    }
+
+
+def _uses(scope: ast.AST) -> Counter[str]:
+    return Counter(node.id for node in ast.walk(scope) if isinstance(node, ast.Name))
 
 
 def parse(source: str, problem: str) -> ast.Module:
@@ -60,7 +107,8 @@ def _functions(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, _Functio
         yield from _functions(node, f"{prefix}{getattr(node, 'name', '')}." if is_named else prefix)
 
 
-def _statement_holding(phrase: str, scope: ast.Module | _Function, lines: list[str]) -> ast.stmt:
+def _find(phrase: str, scope: ast.Module | _Function, lines: list[str]) -> tuple[int, ast.stmt]:
+    """Its line's number, and the statement that holds it."""
     whole_file = isinstance(scope, ast.Module)
     within = [(n, text) for n, text in enumerate(lines, 1) if whole_file or _spans(scope, n)]
     matches = [(n, text) for n, text in within for _ in range(text.count(phrase))]
@@ -69,7 +117,7 @@ def _statement_holding(phrase: str, scope: ast.Module | _Function, lines: list[s
     holders = [n for n in ast.walk(scope) if isinstance(n, ast.stmt) and _spans(n, line)]
     if not holders or lines[line - 1].lstrip().startswith("#"):
         raise EditError("matches only a comment")
-    return holders[-1]
+    return line, holders[-1]
 
 
 def _spans(node: ast.AST, line: int) -> bool:
