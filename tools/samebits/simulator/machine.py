@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from samebits import digests, process, progress
@@ -31,8 +32,10 @@ _SONAMES = {
 }
 _DRIVER = "libcuda.so.1"
 
-# Older lines may have CUDA's runtime linked in, and start with no allocator but their own pool.
-_FIRST_MODERN = Version("2.2.0rc0")
+# These may have CUDA's runtime linked in.
+_STATIC_RUNTIME = SpecifierSet("<2.2")
+# Other lines may not start without their pool: 2.8 wants statistics that only the pool keeps.
+_NEEDS_NO_POOL = (SpecifierSet(">=2.2,<2.4"), SpecifierSet(">=2.15"))
 _POOLED = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"}
 _UNPOOLED = {"TF_GPU_ALLOCATOR": "cuda_malloc"}  # The pool would hide an overrun.
 
@@ -62,7 +65,8 @@ class Simulator:
         trace: Path | None = None,
     ) -> dict[str, str]:
         """`capability` and `driver` are as CUDA numbers them: 9.0 is 90, and 12.8 is 12080."""
-        is_old = tensorflow is not None and Version(tensorflow) < _FIRST_MODERN
+        version = None if tensorflow is None else Version(tensorflow).base_version
+        is_pooled = version is not None and not any(version in lines for lines in _NEEDS_NO_POOL)
         settings = {
             "SEED": seed,
             "DEVICES": devices,
@@ -73,14 +77,14 @@ class Simulator:
             "COMPILERS": self.translator.compilers,
             "KERNELS": self.translator.cache,
             "TRACE": trace,
-            "STATIC_RUNTIME": int(is_old),
+            "STATIC_RUNTIME": int(version is not None and version in _STATIC_RUNTIME),
         }
         search = filter(None, [str(self.libraries), os.environ.get("LD_LIBRARY_PATH")])
         return {
             **{f"SAMEBITS_SIMULATOR_{k}": str(v) for k, v in settings.items() if v is not None},
             "LD_LIBRARY_PATH": os.pathsep.join(search),
             "CUDA_VISIBLE_DEVICES": ",".join(map(str, range(devices))),
-            **(_POOLED if is_old else _UNPOOLED),
+            **(_POOLED if is_pooled else _UNPOOLED),
         }
 
 
