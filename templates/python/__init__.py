@@ -7,6 +7,7 @@ own modules, at the places where that first becomes visible.
 
 import ctypes
 import functools
+import importlib
 import logging
 import os
 import re
@@ -31,6 +32,8 @@ _BYPASSES = {
 def on_import() -> None:
     """Takes over the stock kernels. An op that ran before this would keep its own."""
     global _library, _failure
+    # This registers them. Most lines have imported it by now, but 2.15 has not.
+    importlib.import_module("tensorflow.python.pywrap_tensorflow")
     try:
         _library = ctypes.CDLL(_LIBRARY)
         _library.samebits_install.restype = ctypes.c_char_p
