@@ -5,15 +5,17 @@ VENV := .venv/bin/python
 
 # Passed through the environment and unexpanded, so that they stay text.
 VARIABLES := TF PY SRC FROM_WHEEL PATCHES OFFLINE BAZEL_FLAGS BAZEL_STARTUP_FLAGS
+VARIABLES += PATCH BASE TITLE TEST
 $(foreach name,$(VARIABLES),$(eval override $(name) := $$(value $(name))))
 export $(VARIABLES)
 
+HOW = $${PATCHES:+--patches="$$PATCHES"} $(if $(filter-out 0 false no,$(OFFLINE)),--offline) \
+  --bazel-flags="$$BAZEL_FLAGS" --bazel-startup-flags="$$BAZEL_STARTUP_FLAGS"
 TARGET = $${PY:+--python="$$PY"} $${SRC:+--src="$$SRC"} $${FROM_WHEEL:+--from-wheel="$$FROM_WHEEL"} \
-  $${PATCHES:+--patches="$$PATCHES"} $(if $(filter-out 0 false no,$(OFFLINE)),--offline) \
-  --bazel-flags="$$BAZEL_FLAGS" --bazel-startup-flags="$$BAZEL_STARTUP_FLAGS" -- "$$TF"
+  $(HOW) -- "$$TF"
 
 .DEFAULT_GOAL := help
-.PHONY: help wheel matrix gpu-kit fetch test test-lines test-quick lint format env dev-env python-locks
+.PHONY: help wheel matrix gpu-kit pr fetch test test-lines test-quick lint format env dev-env python-locks
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -26,6 +28,10 @@ matrix: env ## Decide whether that wheel repeats, and write reports: make matrix
 
 gpu-kit: env ## Write dist/gpu-kit, which checks the kernels on a real GPU: make gpu-kit [TF=2.3]
 	@$(VENV) -m samebits gpu-kit $(TARGET)
+
+pr: env ## Prepare a pull request for upstream: make pr PATCH=NAME SRC=DIR [TEST=1]
+	@$(VENV) -m samebits pr prepare --src="$$SRC" $${TF:+--tf="$$TF"} $${BASE:+--base="$$BASE"} \
+	  $${TITLE:+--title="$$TITLE"} $(if $(filter-out 0 false no,$(TEST)),--test) $(HOW) -- "$$PATCH"
 
 fetch: env ## Download what that wheel needs, so that OFFLINE=1 works: make fetch TF=2.3
 	@$(VENV) -m samebits fetch $(TARGET)

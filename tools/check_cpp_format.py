@@ -1,22 +1,19 @@
 """Checks the simulator's C++, and the kernels as rendered for each release, with clang-format."""
 
 import difflib
-import subprocess
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import get_args
 
 from samebits.patchset.manifest import Route
+from samebits.pr import style
 from samebits.project import Project
 from samebits.release.table import releases
 from samebits.render.patch import render_patches
 
 
 def difference(path: str, text: str) -> Iterator[str]:
-    clang_format = str(Path(sys.executable).with_name("clang-format"))
-    command = [clang_format, "--style=Google", f"--assume-filename={path}"]
-    formatted = subprocess.check_output(command, input=text, text=True)
+    formatted = style.formatted(path, text)
     return difflib.unified_diff(text.splitlines(True), formatted.splitlines(True), path, path)
 
 

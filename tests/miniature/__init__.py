@@ -67,6 +67,7 @@ def create_for_patching(layout, folder):
     """Only the version and the files that patches edit. It needs no tools, and cannot be built."""
     layout = LAYOUTS[layout]
     wanted = (f"{layout.kernels}/", "tensorflow/core/public/", "tensorflow/tf_version.bzl")
+    wanted += ("tensorflow/python/", "RELEASE.md")
     texts = {
         name: _with_notice(name, templates.render(path, layout=layout))
         for name, path in _sources(layout, "3.11")
@@ -93,6 +94,8 @@ def _sources(layout, python_version):
 
 def _with_notice(name, text):
     notice = f"{'//' if name.endswith(('.cc', '.h')) else '#'} {_NOTICE}\n"
+    if name.endswith(".md"):
+        notice = f"{_NOTICE}\n"
     if text.startswith("#!") or name == ".bazelversion":
         return text.replace("\n", f"\n{notice}", 1)
     return f"{notice}\n{text}"

@@ -1,5 +1,6 @@
 """Tries a whole series in memory, so that every miss is found before a file is touched."""
 
+import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -57,3 +58,9 @@ def file_of(edit: Edit, read: Reader) -> str:
     """Where upstream has the file in this tree."""
     has_not_moved = edit.formerly and read(edit.file) is None and read(edit.formerly) is not None
     return edit.formerly if edit.formerly and has_not_moved else edit.file
+
+
+def edited_rules(patches: Sequence[RenderedPatch], read: Reader) -> list[str]:
+    """Bazel's labels for the libraries of the patched ops."""
+    edits = [edit for patch in patches for edit in patch.edits if edit.rule]
+    return [f"//{posixpath.dirname(file_of(edit, read))}:{edit.rule}" for edit in edits]

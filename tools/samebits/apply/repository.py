@@ -1,4 +1,4 @@
-"""Runs git. Its commits are the same whoever makes them, and whenever."""
+"""Runs git. A commit in samebits' name is the same whoever makes it, and whenever."""
 
 import functools
 import os
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import git
+from git import Git
 
 from samebits import files
 from samebits.apply.plan import Commit, Reader
@@ -17,8 +18,10 @@ from samebits.errors import InputError, ToolError
 EMAIL = "samebits@invalid"
 
 _AUTHOR = {"NAME": "samebits", "EMAIL": EMAIL, "DATE": "2000-01-01T00:00:00Z"}
+_OUR_IDENTITY = {
+    f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in _AUTHOR.items()
+}
 _ALWAYS = {
-    **{f"GIT_{who}_{key}": v for who in ("AUTHOR", "COMMITTER") for key, v in _AUTHOR.items()},
     "GIT_OPTIONAL_LOCKS": "0",  # Otherwise `git status` rewrites the index.
     "GIT_TERMINAL_PROMPT": "0",
 }
@@ -30,7 +33,12 @@ _NO_SETTINGS = {
     "GIT_CONFIG_COUNT": "0",
     "GIT_CONFIG_PARAMETERS": "",
 }
-_OVERRIDES = [f"core.hooksPath={os.devnull}", "i18n.commitEncoding=UTF-8", "gc.auto=0"]
+_OVERRIDES = [
+    f"core.hooksPath={os.devnull}",
+    "i18n.commitEncoding=UTF-8",
+    "gc.auto=0",
+    "user.useConfigOnly=true",
+]
 # A hook that runs us has these set, for a repository that is not the one that we mean.
 _REDIRECTIONS = ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "NAMESPACE")
 
@@ -40,19 +48,21 @@ class Repository:
     root: Path
     # A checkout needs them, for its credentials, mirrors and line endings. Hooks never run.
     has_users_settings: bool = False
+    commits_as_user: bool = False
 
     @contextmanager
-    def git(self, **variables: str) -> Iterator[git.Git]:
+    def git(self, **variables: str) -> Iterator[Git]:
         for name in _REDIRECTIONS:
             os.environ.pop(f"GIT_{name}", None)
-        run = git.Git(self.root)
+        run = Git(self.root)
         run.set_persistent_git_options(c=_OVERRIDES)
         run.update_environment(
             **_ALWAYS,
+            **({} if self.commits_as_user else _OUR_IDENTITY),
             **({} if self.has_users_settings else _NO_SETTINGS),
             GIT_CEILING_DIRECTORIES=str(self.root.resolve().parent),
-            **variables,
         )
+        run.update_environment(**variables)
         try:
             yield run
         except git.GitCommandNotFound:
@@ -101,9 +111,32 @@ class Repository:
                     for path, blob in zip(commit.files, blobs, strict=True)
                 ]
                 run.update_index("--add", *entries)
-                tree = run.write_tree("--missing-ok")
-                base = run.commit_tree("--no-gpg-sign", "-p", base, "-m", commit.message, tree)
+                base = self.commit_index(run, base, commit.message)
         return base
+
+    def commit_index(self, run: Git, parent: str, message: str) -> str:
+        signs = self.commits_as_user and run.config(
+            "--bool", "commit.gpgSign", with_exceptions=False
+        )
+        signing = "--gpg-sign" if signs == "true" else "--no-gpg-sign"
+        tree = run.write_tree("--missing-ok")
+        return str(run.commit_tree(signing, "-p", parent, "-m", message, tree))
+
+    def contains(self, tip: str, commit: str) -> bool:
+        with self.git() as run:
+            return not run.rev_list("-1", commit, f"^{tip}", "--")
+
+    def worktree_of(self, branch: str) -> Path | None:
+        """One whose folder was deleted is forgotten."""
+        with self.git() as run:
+            for entry in run.worktree("list", "--porcelain").split("\n\n"):
+                first, *others = entry.splitlines()
+                if f"branch refs/heads/{branch}" in others:
+                    folder = Path(first.removeprefix("worktree "))
+                    if folder.exists():
+                        return folder.resolve()
+                    run.worktree("remove", "--", folder)
+        return None
 
     def _modes(self, revision: str) -> dict[str, str]:
         with self.git() as run:

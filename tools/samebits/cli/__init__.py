@@ -13,6 +13,7 @@ from samebits.cli.fetch import fetch
 from samebits.cli.gpu_kit import gpu_kit
 from samebits.cli.matrix import matrix
 from samebits.cli.patches import patches
+from samebits.cli.pr import pr
 from samebits.cli.render import render
 from samebits.cli.report import reports
 from samebits.cli.simulate import simulate
@@ -24,7 +25,7 @@ _INTERRUPTED = 130
 
 
 @click.group(
-    commands=[wheel, matrix, reports, simulate, gpu_kit, patches, render, apply, fetch, cache]
+    commands=[wheel, matrix, reports, simulate, gpu_kit, pr, patches, render, apply, fetch, cache]
 )
 @click.help_option("-h", "--help")
 @click.version_option(package_name="samebits", prog_name="samebits")

@@ -29,6 +29,6 @@ def apply(project: Project, target: Target, out: Path | None) -> None:
         raise click.UsageError("A worktree needs a repository of yours: clone the URL first.")
     folder = out or DIST / f"source-{checkout.version}-{checkout.commit[:10]}"
     branch = source.apply_to(folder)
-    print_anchors(source)
+    print_anchors(source.patches, checkout)
     click.echo("\n".join(["", *checkout.repository.log(checkout.commit, branch.tip)]))
     click.echo(f"Applied to TensorFlow {checkout.version}, on {branch.name} in {folder}")

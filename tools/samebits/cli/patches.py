@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import click
 
 from samebits.apply.plan import file_of
@@ -11,8 +13,9 @@ from samebits.patchset.series import Patch, find, patches_for, series
 from samebits.pipeline.source import Source
 from samebits.project import Project
 from samebits.release.table import releases
-from samebits.render.patch import render_patches
+from samebits.render.patch import RenderedPatch, render_patches
 from samebits.render.patch_set import render_patch_set
+from samebits.source.checkout import Checkout
 
 
 @click.group()
@@ -92,6 +95,7 @@ def check(project: Project, target: Target, as_json: bool) -> None:
         catalog.of_patches(patches_for(project, release), release)
         catalog.of_models(project, release)
         render_patches(project, release, "source")
+        render_patches(project, release, "upstream")
     stale = [patch_set.release.line for patch_set in patch_sets if not patch_set.is_locked]
     if as_json:
         print_json(versions=[patch_set.version for patch_set in patch_sets], stale=stale)
@@ -118,10 +122,10 @@ def lock(project: Project, amend: bool) -> None:
     revisions.write(project, locked)
 
 
-def print_anchors(source: Source) -> None:
-    for patch in source.patches:
+def print_anchors(patches: Sequence[RenderedPatch], checkout: Checkout) -> None:
+    for patch in patches:
         for edit in patch.edits:
-            what, evidence = _describe(edit, file_of(edit, source.checkout.read))
+            what, evidence = _describe(edit, file_of(edit, checkout.read))
             click.echo(f"{patch.name}: {what}\n{evidence}")
 
 
@@ -131,7 +135,7 @@ def _check_source(source: Source, as_json: bool) -> None:
         names = [patch.name for patch in source.patches]
         print_json(version=str(checkout.version), commit=checkout.commit, patches=names)
         return
-    print_anchors(source)
+    print_anchors(source.patches, checkout)
     click.echo(
         f"\nAll {len(source.patches)} patches apply to TensorFlow {checkout.version} "
         f"({checkout.commit[:10]})."
@@ -139,7 +143,8 @@ def _check_source(source: Source, as_json: bool) -> None:
 
 
 def _describe(edit: Edit, file: str) -> tuple[str, str]:
-    versions = f" ({edit.tensorflow})" if edit.tensorflow else ""
+    limits = [edit.tensorflow, "pull requests" if edit.route == "upstream" else ""]
+    versions = f" ({', '.join(filter(None, limits))})" if any(limits) else ""
     action = "remove " if edit.remove else ""
     return f"{file}: {action}{edit.anchor}{versions}", f"  upstream's text: {edit.evidence}"
 

@@ -1,16 +1,16 @@
 """From a checkout of TensorFlow: apply in the tree, and let its own build make the wheel."""
 
-import posixpath
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from samebits import digests, files, progress
-from samebits.apply.plan import Commit, file_of, plan
+from samebits.apply.plan import Commit, edited_rules, plan
 from samebits.apply.tree import Tree
 from samebits.cache import Cache
 from samebits.compile.flags import BazelFlags
+from samebits.errors import InputError
 from samebits.patchset.series import Patch, patches_for
 from samebits.pipeline.delivery import Built, Delivery
 from samebits.project import Project
@@ -18,7 +18,7 @@ from samebits.release import wanted
 from samebits.release.stock import Stock, stock_wheel
 from samebits.release.table import Release, pinned_row, release_of
 from samebits.release.wheel_name import WheelName
-from samebits.render.patch import RenderedPatch, render_patches
+from samebits.render.patch import PACKAGE, RenderedPatch, render_patches
 from samebits.render.patch_set import label, render_patch_set
 from samebits.runner import environment
 from samebits.source import build as bazel_build
@@ -55,6 +55,9 @@ class Source:
         else:
             clone, checkout = None, Checkout.in_folder(Path(location).expanduser())
             location = str(checkout.repository.root.resolve())
+        if checkout.read(f"{PACKAGE}/BUILD") is not None:
+            remedy = "Name the checkout that it came from."
+            raise InputError(f"{checkout.name} is patched already.", remedy)
         checkout.require(asked)
         release = release_of(project, checkout.version)
         patches = render_patches(project, release, "source")
@@ -131,12 +134,6 @@ class Source:
         return f"{render_patch_set(self.project, self.release).revision}.{label('src', tip)}"
 
     def _order(self, clone: Clone, tip: str, python: str, flags: BazelFlags) -> Order:
-        kernels = [
-            f"//{posixpath.dirname(file_of(edit, self.checkout.read))}:{edit.rule}"
-            for patch in self.patches
-            for edit in patch.edits
-            if edit.rule
-        ]
         return Order(
             key=clone.key,
             tree=clone.check_out(tip),
@@ -144,6 +141,6 @@ class Source:
             label=self._label(tip),
             python=environment.interpreter(self.project, self.cache, python),
             python_version=python,
-            kernels=kernels,
+            kernels=edited_rules(self.patches, self.checkout.read),
             flags=flags,
         )

@@ -28,7 +28,7 @@ class Branch:
                 f"The branch {self.name} has commits that samebits did not make.",
                 f"{_UNCHANGED} Rename it with `git branch -m`, and name another folder with --out.",
             )
-        holder = self._holder()
+        holder = repository.worktree_of(self.name)
         if holder is None:
             self._add(folder)
         elif holder != folder.resolve():
@@ -42,18 +42,6 @@ class Branch:
                     remedy = f"{_UNCHANGED} Commit or remove them."
                     raise InputError(f"{folder} holds changes that samebits did not make.", remedy)
                 run.reset("--hard", "--quiet", self.tip)
-
-    def _holder(self) -> Path | None:
-        """The worktree that has the branch. One whose folder was deleted is forgotten."""
-        with self.checkout.repository.git() as run:
-            for entry in run.worktree("list", "--porcelain").split("\n\n"):
-                first, *others = entry.splitlines()
-                if f"branch refs/heads/{self.name}" in others:
-                    folder = Path(first.removeprefix("worktree "))
-                    if folder.exists():
-                        return folder.resolve()
-                    run.worktree("remove", "--", folder)
-        return None
 
     def _add(self, folder: Path) -> None:
         if folder.exists() and any(folder.iterdir()):

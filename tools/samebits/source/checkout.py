@@ -10,7 +10,6 @@ from samebits.apply.plan import Reader
 from samebits.apply.repository import Repository
 from samebits.errors import InputError
 from samebits.release.wanted import Wanted
-from samebits.render.patch import PACKAGE
 
 # Where each generation states its version. The groups are joined by dots, and then any suffix.
 _VERSIONS = {
@@ -40,25 +39,11 @@ class Checkout:
                 f"{name} is not TensorFlow: its commit {commit[:10]} states no version.",
                 f"A checkout has one in {' or '.join(list(_VERSIONS)[:2])}.",
             )
-        if read(f"{PACKAGE}/BUILD") is not None:
-            raise InputError(f"{name} is patched already.", "Name the checkout that it came from.")
         return cls(repository, commit, version, name, read)
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Checkout":
-        if not folder.is_dir():
-            raise InputError(f"There is no folder {folder}.")
-        if not (folder / ".git").exists():
-            has_sources = any((folder / path).is_file() for path in _VERSIONS)
-            raise InputError(
-                f"{folder} is not the top of a git checkout of TensorFlow.",
-                "It has the sources: run `git init`, `git add -A` and `git commit` there."
-                if has_sources
-                else "Name the folder that holds .git and configure.py, or a URL.",
-            )
-        repository = Repository(folder, has_users_settings=True)
-        with repository.git() as run:
-            run.rev_parse("--git-dir")  # Git says why, if it will not use this repository.
+        repository = repository_in(folder)
         commit = repository.resolve("HEAD")
         if commit is None:
             raise InputError(f"{folder} has no commit yet.", "Commit its files first.")
@@ -79,6 +64,23 @@ class Checkout:
         with self.repository.git() as run:
             status = run.status("--porcelain", "--untracked-files=no")
         return [line[3:] for line in status.splitlines()]
+
+
+def repository_in(folder: Path) -> Repository:
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}.")
+    if not (folder / ".git").exists():
+        has_sources = any((folder / path).is_file() for path in _VERSIONS)
+        raise InputError(
+            f"{folder} is not the top of a git checkout of TensorFlow.",
+            "It has the sources: run `git init`, `git add -A` and `git commit` there."
+            if has_sources
+            else "Name the folder that holds .git and configure.py, or a URL.",
+        )
+    repository = Repository(folder, has_users_settings=True)
+    with repository.git() as run:
+        run.rev_parse("--git-dir")  # Git says why, if it will not use this repository.
+    return repository
 
 
 def _version(read: Reader) -> Version | None:

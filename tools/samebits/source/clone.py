@@ -31,8 +31,8 @@ class Clone:
     checkout: Checkout
 
     @classmethod
-    def of(cls, cache: Cache, location: str, wanted: Wanted | None) -> "Clone":
-        """Of a folder's HEAD, or of the tag of a URL that is wanted."""
+    def of(cls, cache: Cache, location: str, wanted: Wanted | None, ref: str = "HEAD") -> "Clone":
+        """Of a folder's `ref`, or of the tag of a URL that is wanted."""
         name = credentials.hidden(location)
         key = f"source-{digests.of_value([name, str(wanted) if is_url(location) else ''])[:12]}"
         repository = Repository(cache.entry("sources", key, _initialize), has_users_settings=True)
@@ -44,7 +44,7 @@ class Clone:
                 if repository.resolve(_FETCHED) is None:
                     cache.require_online(name)
             else:
-                _fetch(repository, location, wanted)
+                _fetch(repository, location, wanted, ref)
             commit = repository.resolve(_FETCHED)
         assert commit
         return cls(key, Checkout.at(repository, commit, name))
@@ -72,8 +72,8 @@ def _initialize(folder: Path) -> None:
         run.config("core.autocrlf", "false")
 
 
-def _fetch(repository: Repository, location: str, wanted: Wanted | None) -> None:
-    name, ref = credentials.hidden(location), "HEAD"
+def _fetch(repository: Repository, location: str, wanted: Wanted | None, ref: str) -> None:
+    name = credentials.hidden(location)
     with progress.step(f"Fetching {name}"), repository.git() as run:
         if is_url(location) and (found := _WITH_REF.fullmatch(location)):
             location, ref = found["url"], found["ref"]

@@ -1,0 +1,57 @@
+"""Runs test classes of upstream's kind on a wheel: on a real GPU, or else the simulated one."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from samebits import process, progress
+from samebits.cache import Cache
+from samebits.errors import ToolError
+from samebits.matrix.devices import real_gpus
+from samebits.matrix.subject import Subject
+from samebits.project import Project
+from samebits.simulator.machine import Simulator
+
+_HELPER = "test_session"  # A method of TensorFlow's base class, which only looks like a test.
+
+
+@dataclass(frozen=True)
+class Tally:
+    gpu: str | None  # None for the simulated one.
+    total: int
+    passed: int  # A test that was skipped did not.
+
+
+def run(
+    project: Project, cache: Cache, wheel: Subject, tests: Mapping[Path, Sequence[str]], log: Path
+) -> Tally:
+    gpus = real_gpus(cache)
+    cases: list[ElementTree.Element] = []
+    with cache.scratch("unit-tests") as scratch:
+        environment = wheel.install(project, cache, scratch / "environment", cuda=bool(gpus))
+        variables = (
+            {"LD_LIBRARY_PATH": environment.cuda_search_path()}
+            if gpus
+            else Simulator.install(project, cache).variables(
+                1, tensorflow=wheel.release.version, devices=1
+            )
+        )
+        for number, (file, classes) in enumerate(tests.items()):
+            results = scratch / f"{number}.xml"
+            with progress.step(f"Running {', '.join(classes)}"), suppress(ToolError):
+                process.run(
+                    [environment.python, "-I", file, *classes, f"--xml_output_file={results}"],
+                    cwd=scratch,
+                    env=environment.variables(**variables, TEST_TMPDIR=str(scratch)),
+                    log=log,
+                    failure="",
+                )
+            try:
+                found = ElementTree.parse(results).iter("testcase")
+            except (OSError, ElementTree.ParseError):
+                raise ToolError(f"{file.name} gave no results.", log=log) from None
+            cases += [case for case in found if case.get("name") != _HELPER]
+    passed = [case for case in cases if case.get("result") == "completed" and len(case) == 0]
+    return Tally(gpus[0] if gpus else None, len(cases), len(passed))

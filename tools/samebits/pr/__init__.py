@@ -1,0 +1,1 @@
+"""Internal: turns one patch into a pull request for upstream, and sends it."""

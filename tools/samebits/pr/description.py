@@ -1,0 +1,46 @@
+"""A pull request's description. Every figure in it is counted from the evidence."""
+
+import re
+from collections.abc import Sequence
+
+import jinja2
+
+from samebits.pr.change import Change
+from samebits.pr.evidence import Build, KitResults
+from samebits.pr.record import Trial
+from samebits.project import Project
+
+# A number after # is left to link to upstream's issue, and an underscore inside a word is inert.
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$]|#(?!\d)|(?<![^\W_])_|_(?![^\W_])")
+
+
+def as_text(value: object) -> str:
+    """One line that GitHub shows as it is, and that mentions nobody."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(str(value).split())).replace("@", "@<!-- -->")
+
+
+def render(
+    project: Project,
+    change: Change,
+    builds: Sequence[Build],
+    kit: KitResults | None,
+    trial: Trial | None,
+    own_commits: Sequence[str],
+) -> str:
+    jinja = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(project.templates / "pages"),
+        undefined=jinja2.StrictUndefined,
+        finalize=as_text,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    real = [found for build in builds for found in build.results if found.gpu is not None]
+    return jinja.get_template("pull_request.md.j2").render(
+        change=change,
+        builds=builds,
+        kit=kit,
+        trial=trial,
+        own_commits=own_commits,
+        ran_on_hardware=bool(real or kit or (trial and trial.gpu)),
+    )
