@@ -3,11 +3,14 @@
 PYTHON ?= python3
 VENV := .venv/bin/python
 
-# Passed through the environment and unexpanded, so that they stay text.
-VARIABLES := TF PY SRC FROM_WHEEL PATCHES OFFLINE BAZEL_FLAGS BAZEL_STARTUP_FLAGS
+# Passed through the environment and unexpanded, so that they stay text. All but TF count only on
+# make's command line, since a shell may have its own SRC or PY.
+VARIABLES := PY SRC FROM_WHEEL PATCHES OFFLINE BAZEL_FLAGS BAZEL_STARTUP_FLAGS
 VARIABLES += PATCH BASE TITLE TEST
-$(foreach name,$(VARIABLES),$(eval override $(name) := $$(value $(name))))
-export $(VARIABLES)
+given = $(if $(findstring command line,$(origin $(1))),$(value $(1)))
+$(foreach name,$(VARIABLES),$(eval override $(name) := $$(call given,$(name))))
+override TF := $(value TF)
+export TF $(VARIABLES)
 
 HOW = $${PATCHES:+--patches="$$PATCHES"} $(if $(filter-out 0 false no,$(OFFLINE)),--offline) \
   --bazel-flags="$$BAZEL_FLAGS" --bazel-startup-flags="$$BAZEL_STARTUP_FLAGS"

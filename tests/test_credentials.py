@@ -10,7 +10,10 @@ from samebits.errors import ToolError
         "--remote_cache=https://someone:hunter2@cache.example/a",
         "--remote_cache=https://someone:p@hunter2@cache.example/a",
         "--remote_header=Authorization=Bearer hunter2",
-        "--bes_header=x-api-key=hunter2",
+        "--bes_header=x.api-key=hunter2",
+        "--remote_cache=https://someone:a/hunter2@cache.example/a",
+        "https://conda.example/t/hunter2/conda-forge",
+        "https://cache.example/a?b=c&access_token=hunter2",
     ],
 )
 def test_a_secret_reaches_no_log_or_message(tmp_path, argument):

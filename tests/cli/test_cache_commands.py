@@ -15,6 +15,7 @@ OUTDATED = {"toolchains/python-3.8-0123456789ab", "stock/.2.8.4-0.1234.partial"}
 @pytest.fixture
 def filled(project, cache):
     """Returns what is left."""
+    cache.log("first")
     current = f"toolchains/{read_lock(project, 'python-3.8').key}"
     for name in {*DOWNLOADS, *BUILT, *OUTDATED, current}:
         (cache.root / name / "inner").mkdir(parents=True)
@@ -70,6 +71,14 @@ def test_a_folder_that_is_not_only_a_cache_is_not_pruned(samebits, filled, cache
     before = filled()
     assert samebits("cache", "prune", "--all").code == 2
     assert filled() == before
+
+
+def test_a_folder_of_the_users_that_has_one_of_our_names_is_not_pruned(samebits, cache):
+    (cache.root / "logs").mkdir(parents=True)
+    (cache.root / "logs/train.log").touch()
+    for _ in range(2):
+        assert "also holds logs" in samebits("cache", "prune").err
+    assert (cache.root / "logs/train.log").exists()
 
 
 def test_prune_waits_for_a_running_command(samebits, filled, cache):

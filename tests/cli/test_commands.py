@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -41,6 +42,12 @@ def test_make_passes_its_other_variables_as_text(variable, message):
     command = ["make", "wheel", "TF=2.3", f"{variable}=a $(shell touch injected) `b`"]
     assert message in subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr
     assert not (ROOT / "injected").exists()
+
+
+def test_make_ignores_a_shells_own_variables():
+    env = os.environ | dict.fromkeys(["PY", "SRC", "PATCHES"], "something else")
+    made = subprocess.run(["make", "wheel", "TF=0.1"], cwd=ROOT, env=env, capture_output=True)
+    assert b"Unknown TensorFlow version" in made.stderr
 
 
 def test_list_says_why_a_release_lacks_a_patch(samebits, project):

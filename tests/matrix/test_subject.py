@@ -81,12 +81,12 @@ def test_a_wheel_is_held_to_its_own_patches_or_else_to_all(project, tmp_path):
 
 
 def test_a_wheel_of_the_first_revision_keeps_its_control_and_its_whole_matrix(project, tmp_path):
-    """Its provenance has no `pinned`, and its series had no op-support."""
+    """Its provenance has no `pinned`, and its series had fewer shared patches."""
     pinned = stock_of(project, "2.3")
     patches = [
         {"name": patch.name, "ops": patch.manifest.ops, "digest": "0" * 64}
         for patch in series(project)
-        if patch.name != "op-support"
+        if patch.name not in ("op-support", "stable-grouping", "resize-gather")
     ]
     provenance = {
         "format": 1,

@@ -1,5 +1,6 @@
 """Real pip, against an index on loopback."""
 
+import os
 import socket
 from dataclasses import replace
 
@@ -125,3 +126,23 @@ def test_a_file_must_be_what_else_was_asked_for(samebits, miniature, other):
     result = samebits("wheel", "--from-wheel", miniature, *other)
     assert result.code == 2
     assert "is TensorFlow 2.3.4 for Python 3.8" in result.err
+
+
+def test_our_own_wheel_on_the_index_is_not_taken_for_stock(find, index):
+    index.publish("tensorflow-2.3.4", "37")
+    index.publish("tensorflow-2.3.4+det.2", "37")
+    assert str(find("2.3", "3.7").name.version) == "2.3.4"
+
+
+def test_a_line_of_nightlies_is_not_the_release(find, index):
+    index.publish("tf_nightly-2.3.0.dev20200601")
+    assert find("tf-nightly==2.3.*").filename.startswith("tf_nightly-2.3.0.dev20200601-")
+
+
+def test_an_answer_that_is_used_counts_as_used(find, index, cache):
+    index.publish("tensorflow-2.3.1")
+    find("2.3.1")
+    note = cache.path("answers", "tensorflow-2.3.1-any.json")
+    os.utime(note, (0, 0))
+    find("2.3.1", offline=True)
+    assert note.stat().st_mtime > 0

@@ -19,8 +19,8 @@ def test_every_line_has_a_row_and_all_but_the_nightly_a_pin(project):
 
 
 def test_a_row_inherits_what_it_does_not_state(project):
-    pins = {line: resolve(project, line).pins for line in ("2.5", "2.6", "2.11", "2.21")}
-    assert pins == {"2.5": ("protobuf<3.21",), "2.6": (), "2.11": ("numpy<2",), "2.21": ()}
+    pins = {line: resolve(project, line).pins for line in ("2.5", "2.14", "2.21")}
+    assert pins == {"2.5": ("protobuf<3.21",), "2.14": ("numpy<2",), "2.21": ()}
     assert resolve(project, "nightly").row.wheel is None
     assert resolve(project, "latest").line == NEWEST
 
@@ -44,3 +44,10 @@ def test_any_release_of_a_line_gets_its_patch_set_and_revision(project, version)
     own, lines = (render_patch_set(project, resolve(project, text)) for text in (version, "2.2"))
     assert (own.patches, own.local_version) == (lines.patches, lines.local_version)
     assert own.is_locked
+
+
+@pytest.mark.parametrize(
+    ("version", "pin"), [("2.6.0", "keras<2.7"), ("2.9.0", "protobuf<3.21"), ("2.14.0", "numpy<2")]
+)
+def test_a_lines_first_release_gets_the_caps_that_it_lacks(project, version, pin):
+    assert pin in resolve(project, version).pins

@@ -76,7 +76,9 @@ def test_files_saved_on_windows_give_the_same_patch_set(project):
     assert render(project).is_locked
 
 
-@pytest.mark.parametrize("mistake", ["{{ release.regsitry }}", "{% if %}"])
+@pytest.mark.parametrize(
+    "mistake", ["{{ release.regsitry }}", "{% if %}", "{{ release.line > 2.6 }}"]
+)
 def test_a_mistake_in_a_template_names_its_line(project, mistake):
     (project.templates / "kernels/overlay/registry.cc.j2").write_text(f"\n\n{mistake}\n")
     with pytest.raises(InputError, match=r"registry\.cc\.j2:3: "):

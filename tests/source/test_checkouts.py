@@ -72,7 +72,9 @@ def test_commits_depend_on_no_user_folder_or_earlier_run(apply, checkout, tmp_pa
     first = git(OUT, "rev-parse", "HEAD")
     assert apply().code == 0
     assert git(OUT, "rev-parse", "HEAD") == first
-    shutil.rmtree(OUT)
+    OUT.rename("moved")
+    assert "`git worktree repair`" in apply().err
+    git(checkout, "worktree", "prune")
     assert apply().code == 0
     assert git(OUT, "rev-parse", "HEAD") == first
 
@@ -191,6 +193,20 @@ def test_a_checkout_must_be_the_version_that_was_named(samebits, checkout):
     result = samebits("wheel", "2.3", "--src", checkout)
     assert result.code == 2
     assert "is TensorFlow 2.22.0, and not 2.3" in result.err
+
+
+def test_a_sparse_partial_clone_is_checked_but_not_built(samebits, checkout, tmp_path):
+    git(checkout, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--quiet", "--filter=blob:none", "--sparse", checkout.as_uri(), "thin")
+    assert samebits("patches", "check", "--src", tmp_path / "thin").code == 0
+    assert "is a partial clone" in samebits("wheel", "--src", tmp_path / "thin").err
+
+
+def test_a_patch_that_changes_nothing_is_not_in_the_series(samebits, checkout, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "empty/patch.toml").write_text('format = 1\ntitle = "Nothing"\nwhy = "None."\n')
+    samebits("render", "--src", checkout, "--patches", tmp_path / "empty", "--out", "series")
+    assert {path.stat().st_size > 0 for path in Path("series").iterdir()} == {True}
 
 
 def test_an_overlay_only_patch_is_left_out_with_a_warning(samebits, project, checkout):

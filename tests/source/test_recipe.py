@@ -8,7 +8,7 @@ from packaging.version import Version
 from samebits.compile.flags import BazelFlags
 from samebits.errors import InputError
 from samebits.source.host import Compiler, Host, Toolkit
-from samebits.source.recipe import label_setup_py, recipe_for
+from samebits.source.recipe import label_setup_py, recipe_for, settings_in
 from samebits.source.traits import Traits
 from tests.miniature.outlines import HERMETIC, NAMED, PACKAGING, SCRIPT, outline
 
@@ -152,3 +152,8 @@ def test_a_computed_version_is_refused(tmp_path):
     tree = outline(tmp_path, {SETUP: "_VERSION = read_version()\n"}, "2.3.4").tree
     with pytest.raises(InputError, match="does not set _VERSION"):
         label_setup_py(tree, "det.1")
+
+
+def test_the_variables_that_can_change_a_wheel_are_told_from_the_rest():
+    settings = dict.fromkeys(["TF_NEED_CUDA", "CC_OPT_FLAGS", "HERMETIC_CUDA_VERSION", "CC"], "1")
+    assert settings_in({**settings, "TF_NEED_ROCM": "", "OLDPWD": "/"}) == settings

@@ -26,8 +26,25 @@ class Cache:
         return cls(Path(folder).expanduser().resolve(), offline)
 
     def path(self, kind: str, name: str) -> Path:
-        (self.root / kind).mkdir(parents=True, exist_ok=True)
+        if not (self.root / "locks").exists():
+            self._move_in()
+        (self.root / kind).mkdir(exist_ok=True)
         return self.root / kind / name
+
+    @property
+    def earlier_tenants(self) -> list[str]:
+        """What the folder held before it became a cache, and still does."""
+        note = self.path("locks", "earlier-tenants")
+        names = note.read_text().splitlines() if note.exists() else []
+        return [name for name in names if (self.root / name).exists()]
+
+    def _move_in(self) -> None:
+        """`locks` comes first, so whatever is there without it is not ours."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        names = {path.name for path in self.root.glob("[!.]*")} - {"lost+found"}
+        (self.root / "locks").mkdir(exist_ok=True)
+        if names and "locks" not in names:
+            (self.root / "locks" / "earlier-tenants").write_text("\n".join(sorted(names)))
 
     def log(self, name: str) -> Path:
         return self.path("logs", f"{name}.log")

@@ -16,7 +16,7 @@ from samebits.toolchain.lock import read_lock
 # To have these again takes the network. The others are only built again.
 _DOWNLOADED = {"answers", "dependencies", "downloads", "sources", "stock", "toolchains"}
 _BUILT = {"bazel", "frameworks", "logs", "receipts", "scratch", "simulator", "trees", "workspaces"}
-_LINE = re.compile(r"(?:^|-)(\d+\.\d+)[.-]")
+_LINE = re.compile(r"(?:^|-)(\d+\.\d+)[.-](?!json)")  # An answer ends with a Python.
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ def entries(project: Project, cache: Cache) -> Iterator[Entry]:
 def require_only_ours(cache: Cache) -> None:
     """SAMEBITS_CACHE may name a folder in which `logs` or `sources` is somebody else's."""
     folders = {path.name for path in cache.root.iterdir() if not path.name.startswith(".")}
-    if foreign := sorted(folders - _DOWNLOADED - _BUILT - {"locks", "lost+found"}):
+    unknown = folders - _DOWNLOADED - _BUILT - {"locks", "lost+found"}
+    if foreign := [*cache.earlier_tenants, *sorted(unknown)]:
         raise InputError(
             f"{cache.root} also holds {foreign[0]}, which samebits did not put there.",
             "Nothing was removed. Give SAMEBITS_CACHE a folder of its own.",

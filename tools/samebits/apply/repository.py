@@ -127,7 +127,6 @@ class Repository:
             return not run.rev_list("-1", commit, f"^{tip}", "--")
 
     def worktree_of(self, branch: str) -> Path | None:
-        """One whose folder was deleted is forgotten."""
         with self.git() as run:
             for entry in run.worktree("list", "--porcelain").split("\n\n"):
                 first, *others = entry.splitlines()
@@ -135,7 +134,11 @@ class Repository:
                     folder = Path(first.removeprefix("worktree "))
                     if folder.exists():
                         return folder.resolve()
-                    run.worktree("remove", "--", folder)
+                    raise InputError(
+                        f"The branch {branch} is checked out in {folder}, which is gone.",
+                        "Nothing was changed. If it moved, run `git worktree repair` in it. "
+                        f"If it was deleted, run `git worktree prune` in {self.root}.",
+                    )
         return None
 
     def _modes(self, revision: str) -> dict[str, str]:

@@ -68,7 +68,11 @@ class Tree:
         stable = ["--zero-commit", "--full-index", "--no-signature"]
         with self._repository.git() as run:
             written = run.format_patch(*stable, "-o", folder.resolve(), STOCK)
-        return [folder / Path(line).name for line in written.splitlines()]
+        paths = [folder / Path(line).name for line in written.splitlines()]
+        # Of a patch that changes nothing. `git am` would refuse the whole series for it.
+        for empty in [path for path in paths if not path.stat().st_size]:
+            empty.unlink()
+        return [path for path in paths if path.exists()]
 
     def log(self) -> list[str]:
         return self._repository.log(STOCK)

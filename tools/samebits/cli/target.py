@@ -84,7 +84,9 @@ class Target:
                 "`samebits patches lock` gives it a revision of its own."
             )
         if overlay.stock.origin != "table":
-            whose = "the index's hash" if overlay.stock.origin == "index" else "nothing"
+            whose = (
+                "the index's hash, if it has one" if overlay.stock.origin == "index" else "nothing"
+            )
             progress.say(f"{overlay.stock.filename} is not pinned. It is checked against {whose}.")
         return overlay.build(out, self.flags)
 

@@ -1,6 +1,6 @@
 """From a stock wheel: apply, compile our kernels alone, and pack."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from samebits import files, progress
@@ -60,7 +60,7 @@ class Overlay:
             self.stock.key,
             release,
             patches_for(self.project, release),
-            inputs=[self.filename, self.patch_set.digest, self.stock.origin, flags.build],
+            inputs=[self.filename, self.patch_set.digest, self.stock.origin, *astuple(flags)],
             counts_calls=True,
         )
         return delivery.run(self.project, self.cache, out, lambda to: self._make(to, flags))

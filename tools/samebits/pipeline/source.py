@@ -1,8 +1,9 @@
 """From a checkout of TensorFlow: apply in the tree, and let its own build make the wheel."""
 
+import os
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from samebits import digests, files, progress
@@ -26,6 +27,7 @@ from samebits.source.branch import Branch
 from samebits.source.checkout import Checkout
 from samebits.source.clone import Clone, is_url
 from samebits.source.order import Order
+from samebits.source.recipe import settings_in
 from samebits.wheel import metadata
 from samebits.wheel.pack import pack
 from samebits.wheel.provenance import Provenance
@@ -114,7 +116,7 @@ class Source:
                 pack(built, target, provenance, self.release.pins, {})
             return target
 
-        inputs = [version, python, flags.build]
+        inputs = [version, python, *astuple(flags), settings_in(os.environ)]
         delivery = Delivery(clone.key, self.release, self._applied(), inputs, counts_calls=False)
         return delivery.run(self.project, self.cache, out, make)
 

@@ -63,8 +63,7 @@ def from_index(project: Project, cache: Cache, text: str, python: str | None) ->
 
     note = cache.path("answers", f"{distribution}-{asked}-{python or 'any'}.json")
     if note.is_file() and (cache.offline or asked.kind == "exact"):
-        answer = documents.load_json(note, _Answer, 1)
-        return _trusted(project, Stock(answer.filename, answer.sha256, "index"))
+        return _trusted(project, _recall(note))
     cache.require_online(f"the index's answer for {distribution} {asked}")
     with progress.step(f"Looking for {distribution} {asked} on the index"):
         version, python = _find(project, cache, asked, distribution, python, pinned.name.python)
@@ -75,8 +74,7 @@ def from_index(project: Project, cache: Cache, text: str, python: str | None) ->
 
 def _distribution(asked: Wanted, pinned: WheelName) -> str:
     """Before 2.1 the wheel with GPU kernels has a name of its own."""
-    is_nightly = asked.kind == "nightly" or (asked.version and asked.version.is_devrelease)
-    name = "tf-nightly" if is_nightly else "tensorflow"
+    name = "tf-nightly" if asked.is_nightly else "tensorflow"
     has_suffix = any(
         f"{given}".endswith("-gpu") for given in (asked.distribution, pinned.distribution)
     )
@@ -119,8 +117,7 @@ def _download(
             return stock
     note = cache.path("answers", f"{distribution}-{version}-{python}.json")
     if note.is_file():
-        answer = documents.load_json(note, _Answer, 1)
-        return Stock(answer.filename, answer.sha256, "index")
+        return _recall(note)
     with cache.scratch("download") as scratch:
         wheel = index.download(cache, distribution, version, python, scratch)
         stock = Stock(wheel.name, digests.of_file(wheel), "index")
@@ -132,6 +129,12 @@ def _download(
 def _trusted(project: Project, stock: Stock) -> Stock:
     is_pinned = any(row.sha256 == stock.sha256 for row in table.rows(project))
     return replace(stock, origin="table") if is_pinned else stock
+
+
+def _recall(note: Path) -> Stock:
+    note.touch()  # When it was last used.
+    answer = documents.load_json(note, _Answer, 1)
+    return Stock(answer.filename, answer.sha256, "index")
 
 
 def _remember(note: Path, stock: Stock) -> None:

@@ -38,7 +38,8 @@ def versions(cache: Cache, distribution: str, python: str) -> list[Version]:
             return []
         raise
     answer = next(line for line in reversed(output.splitlines()) if line.startswith("{"))
-    return [Version(version) for version in json.loads(answer)["versions"]]
+    # A company's index also has local versions, such as our own wheels. Those are not stock.
+    return [found for found in map(Version, json.loads(answer)["versions"]) if not found.local]
 
 
 def download(
@@ -49,7 +50,7 @@ def download(
     folder: Path,
     sha256: str | None = None,
 ) -> Path:
-    """With no hash of ours, pip holds the wheel to the one that the index gives."""
+    """With no hash of ours, pip holds the wheel to the index's, if that gives one."""
     pin = folder / "requirements.txt"
     pin.write_text(f"{distribution}==={version}" + (f" --hash=sha256:{sha256}" if sha256 else ""))
     whose = "its pinned" if sha256 else "the index's"

@@ -24,12 +24,19 @@ class Wanted:
     version: Version | None = None  # For a line, its first release.
     distribution: str | None = None
 
+    @property
+    def is_nightly(self) -> bool:
+        is_dev = self.version is not None and self.version.is_devrelease
+        return is_dev or "nightly" in f"{self.kind} {self.distribution}"
+
     def admits(self, version: Version) -> bool:
         if self.version is None:
             return version.is_devrelease if self.kind == "nightly" else not version.is_prerelease
         if self.kind == "exact":
             return version == self.version
-        return line_of(version) == line_of(self.version) and not version.is_devrelease
+        return (
+            line_of(version) == line_of(self.version) and version.is_devrelease == self.is_nightly
+        )
 
     def names(self, version: Version) -> bool:
         """Whether a wheel at hand, perhaps a vendor's or a nightly, is of this version."""

@@ -30,7 +30,7 @@ def render(path: Path, **values: object) -> str:
         return _compiled(text).render(values)
     except jinja2.TemplateSyntaxError as error:
         raise InputError(f"{path}:{error.lineno}: {error.message}") from None
-    except jinja2.TemplateError as error:
+    except Exception as error:  # A template can raise anything, as by comparing text with a number.
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
-        raise InputError(f"{path}:{lines[-1]}: {error.message}") from None
+        raise InputError(f"{path}:{lines[-1] if lines else 1}: {error}") from None

@@ -41,7 +41,7 @@ class Branch:
                 if run.status("--porcelain", "--untracked-files=normal"):
                     remedy = f"{_UNCHANGED} Commit or remove them."
                     raise InputError(f"{folder} holds changes that samebits did not make.", remedy)
-                run.reset("--hard", "--quiet", self.tip)
+                run.reset("--keep", "--quiet", self.tip)
 
     def _add(self, folder: Path) -> None:
         if folder.exists() and any(folder.iterdir()):

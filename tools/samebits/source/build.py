@@ -62,6 +62,11 @@ class _Workspace:
         if not (downloads.exists() and (output_base / "external").exists()):
             cache.require_online("Bazel and this checkout's dependencies")
 
+        for used in filter(
+            Path.exists, [downloads, cache.path("downloads", "repositories"), output_base]
+        ):
+            os.utime(used)  # For `cache prune --unused`.
+
         variables = {**recipe.variables, "BAZELISK_HOME": str(downloads)}
         if traits.needs_configure:
             python = build_python(cache, order, recipe.packages)

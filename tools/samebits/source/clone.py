@@ -81,8 +81,17 @@ def _fetch(repository: Repository, location: str, wanted: Wanted | None, ref: st
             listed = str(run.ls_remote("--tags", "--refs", "--", location)).splitlines()
             tag = pick_tag((line.rpartition("refs/tags/")[2] for line in listed), wanted)
             if tag is None:
-                remedy = "Name a tag, a branch or a commit after the URL, as in URL#r2.3."
+                remedy = "Name a tag, a branch or a whole commit id after the URL, as in URL#r2.3."
                 raise InputError(f"{name} has no tag for TensorFlow {wanted}.", remedy)
             ref = f"refs/tags/{tag}"
         options = ["--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head"]
+        if not is_url(location) and _is_partial(Path(location)):
+            remedy = "Build from its URL, or from a clone that was made without --filter."
+            raise InputError(f"{name} is a partial clone, which lacks some files.", remedy)
         run.fetch(*options, "--", location, f"+{ref}:{_FETCHED}")
+
+
+def _is_partial(folder: Path) -> bool:
+    """A sparse one, since a full working tree fetches all that is needed."""
+    with Repository(folder, has_users_settings=True).git() as run:
+        return "\n?" in run.rev_list("--objects", "--missing=print", "--no-walk", "HEAD")

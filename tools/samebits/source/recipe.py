@@ -62,6 +62,9 @@ _REPOSITORY_VARIABLE = re.compile(
     r"(HERMETIC|ML_WHEEL)_\w+|LOCAL_\w+_PATH|WHEEL_NAME|CLANG_CUDA_COMPILER_PATH|TF_PYTHON_VERSION"
 )
 
+# All that ./configure, Bazel or the packaging may read.
+_SETTING = re.compile(r"(TF|CC|CXX|GCC|CLANG|CUDA|CUDNN|NCCL|BAZEL|USE_BAZEL)(_\w+)?")
+
 # GCC 11's headers stopped including <limits> for the Abseil and ruy of old lines.
 _FIRST_GCC_WITHOUT_LIMITS = 11
 _INCLUDE_LIMITS = ("--cxxopt=-includelimits", "--host_cxxopt=-includelimits")
@@ -111,6 +114,12 @@ def recipe_for(order: Order, traits: Traits, host: Host, user: Mapping[str, str]
 
     packages = sorted(name for row in rows(_PACKAGES, order.version) for name in row)
     return Recipe(traits, cuda, variables, (*flags, *order.flags.build), tuple(packages))
+
+
+def settings_in(user: Mapping[str, str]) -> dict[str, str]:
+    """The user's variables that can change the wheel."""
+    names = (n for n in sorted(user) if _SETTING.fullmatch(n) or _REPOSITORY_VARIABLE.fullmatch(n))
+    return {name: user[name] for name in names if user[name]}
 
 
 def label_setup_py(tree: Path, label: str) -> None:
