@@ -70,3 +70,43 @@ def test_lines_go_between_statements_at_their_indent(anchor, expected):
 def test_an_anchor_that_is_not_exact_is_refused(anchor, message):
     with pytest.raises(EditError, match=message):
         edit(**anchor)
+
+
+TESTS = """\
+import kept
+import only_here
+import unused
+
+
+@kept.decorator
+class Old:
+  x = only_here.x
+
+
+class Other:
+  if (kept.a() and
+      kept.b()):
+    pass
+"""
+
+
+def edited(source=TESTS, **keys):
+    return apply_edit(source, Edit(file="a.py", **keys))
+
+
+def test_a_class_goes_with_the_imports_that_only_it_used():
+    rest = TESTS[TESTS.index("class Other") :]
+    assert edited(remove="class Old") == f"import kept\nimport unused\n\n\n{rest}"
+    with pytest.raises(EditError, match="more than one statement"):
+        edited("gone = 1; other = 2\n", remove="gone")
+
+
+def test_a_class_is_set_off_and_its_names_must_be_imported():
+    text = edited(before="class Old", insert="class New:\n  pass", needs=["kept"])
+    assert "\n\n\nclass New:\n  pass\n\n\n@kept.decorator" in text
+    with pytest.raises(EditError, match="needs the name np"):
+        edited(before="class Old", insert="pass", needs=["np"])
+
+
+def test_a_replacement_lines_up_under_its_phrase():
+    assert "(c and\n      d and\n      kept.b())" in edited(replace="kept.a()", insert="c and\nd")

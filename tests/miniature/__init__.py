@@ -63,6 +63,13 @@ def create(layout, folder, wheel=None):
     return folder
 
 
+def create_in_cache(layout):
+    """At the same path every time, so that Bazel's output is used again."""
+    folder = Cache.of_user().path("scratch", f"miniature {layout}")
+    files.remove(folder)
+    return create(layout, folder)
+
+
 def create_for_patching(layout, folder):
     """Only the version and the files that patches edit. It needs no tools, and cannot be built."""
     layout = LAYOUTS[layout]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 import zipfile
 from pathlib import Path
@@ -23,14 +22,11 @@ from tests.wheels.harness import check, variables
 
 @pytest.fixture(scope="module", params=["old", "new"])
 def built(request):
-    """The checkout's path is the same in every run, so that Bazel's output is used again."""
-    checkout = Cache.of_user().path("scratch", f"miniature {request.param}")
-    shutil.rmtree(checkout, ignore_errors=True)
-    miniature.create(request.param, checkout)
+    checkout = miniature.create_in_cache(request.param)
     before = snapshot(checkout), git(checkout, "for-each-ref")
     # One by its folder, and one by the tag in its URL.
     where = (
-        [f"SRC={checkout}"] if request.param == "old" else [f"SRC={checkout.as_uri()}", "TF=2.22"]
+        [f"SRC={checkout}"] if request.param == "new" else [f"SRC={checkout.as_uri()}", "TF=2.3"]
     )
     earlier = set(ROOT.glob("dist/*.whl"))
     made = check(["make", "--no-print-directory", "wheel", *where], cwd=ROOT, env=os.environ)
