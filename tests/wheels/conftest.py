@@ -41,9 +41,11 @@ def workers(installed):
     """The +det wheel with the switch on, by thread count."""
     with contextlib.ExitStack() as stack:
         # With no inter-op pool, the calling thread does not flush subnormals but its helpers do.
+        # Later lines insist on a pool.
+        pool = -1 if installed.release.line == "2.3" else 0
         yield {
             threads: stack.enter_context(installed.worker(threads, inter, TF_DETERMINISTIC_OPS=1))
-            for threads, inter in [(1, 0), (2, 0), (8, -1)]
+            for threads, inter in [(1, 0), (2, 0), (8, pool)]
         }
 
 
