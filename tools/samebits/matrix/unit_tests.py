@@ -28,7 +28,7 @@ def run(
     project: Project, cache: Cache, wheel: Subject, tests: Mapping[Path, Sequence[str]], log: Path
 ) -> Tally:
     gpus = real_gpus(cache)
-    cases: list[ElementTree.Element] = []
+    passes: dict[tuple[str, str], bool] = {}
     with cache.scratch("unit-tests") as scratch:
         environment = wheel.install(project, cache, scratch / "environment", cuda=bool(gpus))
         variables = (
@@ -52,6 +52,10 @@ def run(
                 found = ElementTree.parse(results).iter("testcase")
             except (OSError, ElementTree.ParseError):
                 raise ToolError(f"{file.name} gave no results.", log=log) from None
-            cases += [case for case in found if case.get("name") != _HELPER]
-    passed = [case for case in cases if case.get("result") == "completed" and len(case) == 0]
-    return Tally(gpus[0] if gpus else None, len(cases), len(passed))
+            for case in found:
+                # Each subtest has an entry too, whose name begins with its test's.
+                key = case.get("classname", ""), case.get("name", "").partition(" ")[0]
+                if key[1] != _HELPER:
+                    passed = case.get("result") == "completed" and len(case) == 0
+                    passes[key] = passes.get(key, True) and passed
+    return Tally(gpus[0] if gpus else None, len(passes), sum(passes.values()))
