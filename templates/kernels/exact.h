@@ -2,8 +2,8 @@
 //
 // TensorFlow compiles device code with contraction and flush-to-zero on. So on
 // the GPU, Exact<T> spells each operation as one PTX instruction, which neither
-// changes. An operation is exact if either operand is. On the CPU, Exact<T> is
-// T, so a CPU kernel must be built with contraction off.
+// changes. An operation is exact if either operand is. On the host, Exact<T> is
+// T, and the compiler's flags decide.
 
 #ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_EXACT_H_
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_EXACT_H_

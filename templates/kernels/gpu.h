@@ -16,7 +16,7 @@ namespace deterministic {
 
 constexpr int kBlockSize = 256;
 
-// Where a kernel's compiled code is. The build's glue defines both.
+// Where a kernel's compiled code is. ops/gpu_entry.h defines both.
 struct GpuEntry;
 template <typename Kernel>
 const GpuEntry& EntryOf();

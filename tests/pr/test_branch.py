@@ -64,7 +64,7 @@ def test_when_master_moves_the_users_commits_follow(prepare, checkout, is_checke
         assert git(checkout, *described) == mine
         assert git(checkout, "status", "--porcelain") == ""
     assert "Since it was last prepared:\n1:  " in result.out
-    assert "The later commit" in result.description.read_text()
+    assert "does not cover the later commit" in result.description.read_text()
     git(checkout, "switch", "--quiet", BRANCH)
     assert (checkout / "mine.bin").read_bytes() == b"\0\xff\r\n"
     for words in ("my words", "upstream's new words", "deterministic::"):
@@ -97,6 +97,13 @@ def test_what_cannot_be_replayed_is_refused_and_kept(prepare, checkout, kind, wh
     prepare()
 
 
+def test_a_branch_that_is_being_rebased_is_left(prepare, checkout):
+    prepare()
+    move_master(checkout)
+    git(checkout, "-c", "sequence.editor=sed -i s/pick/edit/", "rebase", "-i", f"{BRANCH}^", BRANCH)
+    assert "is being rebased" in prepare(code=2).err
+
+
 def test_a_branch_of_the_users_with_that_name_is_left(prepare, checkout):
     git(checkout, "branch", BRANCH)
     assert "is not samebits'" in prepare(code=2).err
@@ -111,6 +118,7 @@ def test_master_may_be_named(prepare, checkout):
 
 def test_a_title_stays_text(prepare, checkout, tmp_path):
     prepare(f"--title={HOSTILE}")
+    prepare()
     assert git(checkout, "log", "-1", "--format=%s", BRANCH) == HOSTILE
     assert list(tmp_path.rglob("injected")) == []
     for bad in ("two\nlines", "x" * 257, " "):

@@ -69,6 +69,7 @@ def test_speed_comes_only_from_the_kit_on_hardware(prepare, kit):
     text = prepare("--kit", kit()).description.read_text()
     assert "| ResizeNearestNeighborGrad,float32 | 4.0 µs | 6.0 µs | 1.50 |\n" in text
     assert r"on A \<GPU\>" in text
+    assert "- bits: passed\n- sanitizer: not run\n" in text
     assert not re.search("CropAnd|Real hardware", text)
 
     assert "other bytes" in prepare("--kit", kit(wheel={"sha256": "1" * 64}), code=1).err

@@ -26,6 +26,7 @@ def fork(checkout, tmp_path):
     url = "git@github.example:sender/tensorflow.git"
     git(checkout, "remote", "add", "origin", "https://github.example/tensorflow/tensorflow")
     git(checkout, "remote", "add", "mine", url)
+    git(checkout, "config", f"url.{tmp_path}/nowhere.insteadOf", "https://github.example/")
     git(checkout, "config", f"url.{tmp_path}/fork.git.insteadOf", url)
     return tmp_path / "fork.git"
 
@@ -87,7 +88,7 @@ def test_a_commit_of_somebody_elses_is_not_pushed_over(send, prepare, checkout, 
     send()
     theirs = somebody_pushes(fork)
     git(checkout, "fetch", "--quiet", "mine")  # This would defeat a lease that names no commit.
-    assert "which your branch never had" in send(code=2).err
+    assert f"yours lacks:\n  {theirs[:7]} A maintainer's\n" in send(code=2).err
     assert tip(fork) == theirs
 
     git(checkout, "branch", "--force", BRANCH, theirs)
@@ -95,23 +96,42 @@ def test_a_commit_of_somebody_elses_is_not_pushed_over(send, prepare, checkout, 
     prepare()
     send()
     assert git(fork, "log", "-1", "--format=%s", BRANCH) == "A maintainer's"
-    send(f"--replace={somebody_pushes(fork)}")
+
+    # That the branch once had it is not enough.
+    git(checkout, "branch", "--force", BRANCH, f"{BRANCH}^")
+    prepare()
+    assert "A maintainer's" in send(code=2).err
+    send(f"--replace={tip(fork)}")
     assert tip(fork) == tip(checkout)
+
+
+def test_a_commit_that_was_never_fetched_is_named(send, fork):
+    send()
+    somebody_pushes(fork)
+    assert "A maintainer's" in send(code=2).err
+
+
+def test_the_users_own_commits_on_master_are_shown(send, prepare, checkout):
+    git(checkout, "fetch", "--quiet", "mine")
+    git(checkout, "commit", "--allow-empty", "--message", "Private")
+    assert "Private" in prepare().err
+    assert "Private" in send().err
 
 
 def test_the_lease_holds_against_a_push_after_it_was_taken(send, checkout, fork):
     send()
     mine = Fork.of(Branch(Repository(checkout, has_users_settings=True), NEAREST), None, "Sender")
-    lease = mine.lease(None)
+    lease = mine.lease(mine.branch.current(), None)
     theirs = somebody_pushes(fork)
     with pytest.raises(ToolError, match="stale info"):
         mine.push(tip(checkout), lease)
     assert tip(fork) == theirs
 
 
-def test_only_what_was_prepared_is_sent(send, samebits, checkout, fork):
+def test_only_what_was_prepared_is_sent(send, prepare, checkout, fork):
     RECORD.write_text(RECORD.read_text().replace('"failed_trial": false', '"failed_trial": true'))
-    assert "new tests failed" in send(code=1).err
+    prepare("--title", "No mend")
+    assert "failed its last build" in send(code=1).err
     RECORD.write_text(RECORD.read_text().replace('"failed_trial": true', '"failed_trial": false'))
     git(checkout, "branch", "--force", BRANCH, "master")
     assert "has moved since" in send(code=2).err
@@ -148,6 +168,7 @@ def test_each_refusal_is_explained_and_sending_again_recovers(send, fork, github
 def test_a_fork_that_github_does_not_know_is_a_422(send, checkout, tmp_path):
     git(tmp_path, "init", "--quiet", "--bare", "other.git")
     assert "head is invalid" in send("--fork", tmp_path / "other.git", code=2).err
+    assert "itself" in send("--fork", "origin", code=2).err
     git(checkout, "remote", "remove", "mine")
     assert "0 remotes that belong to sender" in send(code=2).err
 
@@ -162,5 +183,7 @@ def test_the_token_may_be_ghs_and_never_goes_in_the_clear(tmp_path, monkeypatch)
     (tmp_path / "gh").chmod(0o755)
     token = GitHub.of("https://api.github.example", "a/b").token
     assert token == "auth,token,--hostname=github.example"
+    with pytest.raises(InputError, match="not the URL"):
+        GitHub.of("http://[::1", "a/b")
     with pytest.raises(InputError, match="only to an https URL"):
         GitHub.of("http://api.github.example", "a/b")

@@ -34,8 +34,9 @@ def test_a_branch_builds_and_passes_the_tests_that_it_adds(
     command += ["--wheel", validated.wheel, "--out", tmp_path, "--json"]
     tip = json.loads(check([*command, "--test"], env=variables()).stdout)["tip"]
     check(command)  # It keeps the result, since the branch has not moved.
+    tree = git(checkout, "rev-parse", f"{tip}^{{tree}}")[:10]
     text = (tmp_path / patch / "description.md").read_text()
-    assert f"at {tip}, the {tests} new tests pass, on a simulated GPU." in text
+    assert f"(git tree {tree}), the {tests} new tests pass, on a simulated GPU." in text
     assert "wheel, 0 of them pass." in text
     assert "has not been built" not in text
 

@@ -1,4 +1,4 @@
-// The gradient of resizing, as an ordered gather on either device.
+// The gradient of resizing, as an ordered gather.
 
 #ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_RESIZE_GRAD_H_
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_RESIZE_GRAD_H_
@@ -43,8 +43,8 @@ struct ResizeAxis {
 template <typename AnyDevice>
 ResizeAxis MakeResizeAxis(AnyDevice& device, int32_t size, int32_t samples,
                           ResizeMode mode) {
-  // From 2.12 the forward op does not align the corners of a single pixel. That
-  // changes only bilinear weights: the nearest pixel is that one regardless.
+  // The forward op may not align the corners of a single pixel. That changes
+  // only bilinear weights: the nearest pixel is that one regardless.
   const int corner = mode.align_corners && samples > 1;
   const float scale = (size - corner) / static_cast<float>(samples - corner);
   return {size,

@@ -68,7 +68,7 @@ class Repository:
         except git.GitCommandNotFound:
             raise ToolError("git is not on PATH.", "Install git.") from None
         except git.GitCommandError as error:
-            said = str(error.stderr).strip().removeprefix("stderr: ").strip("'")
+            said = str(error.stderr).strip().removeprefix("stderr: '").removesuffix("'")
             raise ToolError(f"git failed in {self.root}:\n  {said}") from None
 
     def resolve(self, revision: str) -> str | None:
@@ -122,9 +122,9 @@ class Repository:
         tree = run.write_tree("--missing-ok")
         return str(run.commit_tree(signing, "-p", parent, "-m", message, tree))
 
-    def contains(self, tip: str, commit: str) -> bool:
+    def tree_of(self, commit: str) -> str:
         with self.git() as run:
-            return not run.rev_list("-1", commit, f"^{tip}", "--")
+            return str(run.rev_parse(f"{commit}^{{tree}}"))
 
     def worktree_of(self, branch: str) -> Path | None:
         with self.git() as run:

@@ -11,7 +11,7 @@ from samebits.cli.common import DIST, FILE, FOLDER, json_option, print_json, use
 from samebits.cli.matrix import matrix
 from samebits.cli.patches import print_anchors
 from samebits.cli.target import HOW, Target, takes_target
-from samebits.errors import InputError, VerdictError
+from samebits.errors import InputError, ToolError, VerdictError
 from samebits.patchset.series import find
 from samebits.pr import description, release_notes, trial
 from samebits.pr.branch import Branch, Series, find_master, require_identity
@@ -67,14 +67,17 @@ def prepare(
     author = require_identity(repository)
     base, commit = find_master(repository, base)
     master = Checkout.at(repository, commit, f"{base} in {repository.root}")
-    change = Change.of(project, patch, master, datetime.now(UTC).year, title)
     branch, folder = Branch(repository, name), Folder(out / name)
+    earlier = folder.record()
+    title = title or (earlier.title if earlier and earlier.is_users_title else None)
+    change = Change.of(project, patch, master, datetime.now(UTC).year, title)
+    if own := branch.unpublished(master.commit):
+        warn(f"{base} has commits that no remote has, and they would go too: {', '.join(own[:5])}")
     old = branch.current()
     new = branch.regenerated(old, master.commit, change.commit)
     if new != old:
         branch.require_movable()
     files.require_writable(folder.root)
-    earlier = folder.record()
 
     # All that can be refused in a second has been. This may take minutes.
     wheels = wheels or (_validated(project, target, change),)
@@ -92,6 +95,7 @@ def prepare(
             repository=repository.root.resolve(),
             tip=new.tip,
             title=change.proposal.title,
+            is_users_title=title is not None,
             description_digest=digests.of_value(text),
             trial=result,
             failed_trial=failed,
@@ -99,14 +103,14 @@ def prepare(
         if kept := folder.write(record, text):
             warn(f"The description has changed. Your edited one is now {kept}")
 
-    # A result holds for as long as the branch stays where it was.
-    is_known = earlier is not None and earlier.tip == new.tip
-    store(*((earlier.trial, earlier.failed_trial) if earlier and is_known else (None, False)))
+    passed = earlier.trial if earlier else None
+    still_holds = passed and passed.tree == repository.tree_of(new.tip)
+    store(passed if still_holds else None, failed=bool(earlier and earlier.failed_trial))
     if test:
         python = choose.default_python(project, change.release)
         try:
             store(trial.run(project, user_cache(), change, branch, python, target.flags), False)
-        except VerdictError:
+        except (ToolError, VerdictError):
             store(None, True)
             raise
 

@@ -43,21 +43,30 @@ def send(
     if record is None:
         raise InputError(f"There is no pull request in {folder.root}.", again)
     if record.failed_trial:
-        raise VerdictError("The branch's new tests failed.", "Mend it, and prepare it with --test.")
+        raise VerdictError(
+            "The branch failed its last build or its new tests.",
+            f"Mend it, and prepare it with --test. To forget that result, delete {folder.root}.",
+        )
     branch, body = Branch(repository_in(record.repository), record.patch), folder.description()
-    if branch.repository.resolve(branch.ref) != record.tip:
+    series = branch.current() if branch.repository.resolve(branch.ref) == record.tip else None
+    if series is None:
         raise InputError(f"{branch.name} has moved since its description was written.", again)
 
     service = github.GitHub.of(api, repo)
-    fork = Fork.of(branch, location, service.login())
+    login = service.login()
+    fork = Fork.of(branch, location, login)
+    if fork.repository.lower() == repo.lower() and fork.owner.lower() != login.lower():
+        raise InputError(f"{fork.url} is {repo} itself.", "Name your fork with --fork.")
     head = f"{fork.owner}:{branch.name}"
-    existing, lease = service.find(head, into), fork.lease(replace)
+    existing, lease = service.find(head, into), fork.lease(series, replace)
     action = (
         f"replace the title and description of {existing.html_url}"
         if existing
         else f"open a draft pull request for {into} of {repo}"
     )
-    progress.say(f"{record.title}\nThis will push {branch.name} to {fork.url}, and {action}.")
+    commits = [*branch.unpublished(series.base), *branch.repository.log(series.base, series.tip)]
+    progress.say("\n".join(commits))
+    progress.say(f"This will push {branch.name} to {fork.url}, and {action}.")
     if not yes and not _confirmed():
         raise InputError("Nothing was sent.", "Answer y, or give --yes.")
 

@@ -35,16 +35,19 @@ class Branch:
         return f"refs/heads/{self.name}"
 
     @property
-    def _marker(self) -> str:
-        """The commit that we made last. All that follows it is the user's."""
-        return f"refs/samebits/generated/{self.patch}"
+    def _markers(self) -> str:
+        """A ref under this names each commit that we have made. All others are somebody's work."""
+        return f"refs/samebits/generated/{self.patch}/"
 
     def current(self) -> Series | None:
         tip = self.repository.resolve(self.ref)
         if tip is None:
             return None
-        generated = self.repository.resolve(self._marker)
-        if generated is None or not self.repository.contains(tip, generated):
+        ours = self._generated(f"--merged={tip}")
+        with self.repository.git() as run:
+            # Master may hold an earlier one, if it was merged and then reverted.
+            generated = run.merge_base("--independent", *ours).split()[0] if ours else None
+        if generated is None:
             raise self._refusal("was rewritten, or is not samebits'")
         with self.repository.git() as run:
             if run.rev_list("--merges", f"{generated}..{tip}"):
@@ -64,6 +67,15 @@ class Branch:
         return Series(base, generated, tip)
 
     def require_movable(self) -> None:
+        with self.repository.git() as run:
+            common = self.repository.root / run.rev_parse("--git-common-dir")
+        # During a rebase no worktree has the branch checked out.
+        rebases = [
+            *common.glob("rebase-*/head-name"),
+            *common.glob("worktrees/*/rebase-*/head-name"),
+        ]
+        if any(path.read_text().strip() == self.ref for path in rebases):
+            raise InputError(f"{self.name} is being rebased.", "Finish or abort that first.")
         if holder := self.repository.worktree_of(self.name):
             with Repository(holder, has_users_settings=True).git() as run:
                 if run.status("--porcelain", "--untracked-files=no"):
@@ -75,6 +87,8 @@ class Branch:
     def move(self, old: Series | None, new: Series) -> None:
         """Fails if the branch is no longer at `old`."""
         self.require_movable()
+        with self.repository.git() as run:
+            run.update_ref(self._markers + new.generated, new.generated)
         holder = self.repository.worktree_of(self.name)
         if holder and old and self.repository.resolve(self.ref) == old.tip:
             with Repository(holder, has_users_settings=True).git() as run:
@@ -83,13 +97,33 @@ class Branch:
             with self.repository.git() as run:
                 reason = ["--create-reflog", "-m", "samebits pr prepare"]
                 run.update_ref(*reason, self.ref, new.tip, old.tip if old else "")
+
+    def lacks(self, series: Series, other: str) -> list[str]:
+        """The commits of `other` that were not ours, and that `series` has in no form."""
         with self.repository.git() as run:
-            run.update_ref(self._marker, new.generated)
+            kept = run.rev_list(f"{series.base}..{series.tip}").split()
+            theirs = set(run.rev_list(f"{series.tip}..{other}").split()) - set(self._generated())
+        # A replay or a cherry-pick keeps these.
+        names = {self._show(commit, "%ae %at %s") for commit in kept}
+        lost = [commit for commit in theirs if self._show(commit, "%ae %at %s") not in names]
+        return [line.partition(" ")[2] for line in sorted(self._show(c, "%ct %h %s") for c in lost)]
+
+    def unpublished(self, base: str) -> list[str]:
+        """Commits of the user's own master, which the pull request would carry along."""
+        with self.repository.git() as run:
+            if not run.for_each_ref("--count=1", "refs/remotes"):
+                return []
+            listed = run.log("--no-show-signature", "--format=%h %s", base, "--not", "--remotes")
+        return str(listed).splitlines()
 
     def range_diff(self, old: Series, new: Series) -> str:
         ranges = [f"{series.base}..{series.tip}" for series in (old, new)]
         with self.repository.git() as run:
             return str(run.range_diff("--no-color", "--creation-factor=100", *ranges))
+
+    def _generated(self, *filters: str) -> list[str]:
+        with self.repository.git() as run:
+            return str(run.for_each_ref("--format=%(objectname)", *filters, self._markers)).split()
 
     def _content(self, commit: str) -> str:
         """All but its dates."""

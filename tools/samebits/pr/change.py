@@ -46,9 +46,14 @@ class Change:
             for one in with_requirements(render_patches(project, release, "upstream"), patch.name)
         ]
         # Another of our pull requests may have brought a shared patch in.
-        merged = [one for one in needed if one.files and all(map(master.read, one.files))]
+        merged = [one for one in needed if any(map(master.read, one.files))]
         if needed[-1] in merged:
             raise VerdictError(f"{master.name} has {patch.name} already.")
+        if gone := [path for one in merged for path in one.files if master.read(path) is None]:
+            raise VerdictError(
+                f"{master.name} has some of our shared code, but not {gone[0]}.",
+                "Bring the patch's templates in line with what upstream merged.",
+            )
         reworked = [
             path
             for one in merged

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from samebits import digests
 from samebits.credentials import hidden
 from samebits.errors import InputError
-from samebits.pr.branch import Branch
+from samebits.pr.branch import Branch, Series
 
+_SHOWN_COMMITS = 10
 # A URL, or scp's form of one. A folder has no owner.
 _OWNER = re.compile(r"(?:\w+://[^/]+/|[^/]+:/?)(?:.+/)?(?P<owner>[\w.-]+)/[^/]+/?")
 
@@ -36,37 +36,34 @@ class Fork:
         return cls(branch, location, hidden(url), _owner(url) or login)
 
     @property
-    def _sent(self) -> str:
-        """Outlasts the reflog, since a review can take months."""
-        return f"refs/samebits/sent/{digests.of_value(self.url)[:12]}/{self.branch.patch}"
+    def repository(self) -> str:
+        """As OWNER/NAME."""
+        return f"{self.owner}/{self.url.rstrip('/').rpartition('/')[2].removesuffix('.git')}"
 
-    def lease(self, replace: str | None) -> str:
-        """The fork's commit, if the branch has ever held it or the user names it. Or else ""."""
-        repository, ref = self.branch.repository, self.branch.ref
-        with repository.git(GIT_TERMINAL_PROMPT="1") as run:
+    def lease(self, series: Series, replace: str | None) -> str:
+        """The fork's commit, or "". Refuses if pushing over it would drop anybody's work."""
+        ref = self.branch.ref
+        with self.branch.repository.git(GIT_TERMINAL_PROMPT="1") as run:
             listed = str(run.ls_remote("--", self.location, ref)).splitlines()
-            held = [ref, *run.rev_list("--walk-reflogs", ref, "--").split()]
-        theirs = next((commit for commit, name in map(str.split, listed) if name == ref), "")
-        if (
-            not theirs
-            or theirs == repository.resolve(self._sent)
-            or theirs[:10] == (replace or "")[:10]
-        ):
-            return theirs
-        if repository.resolve(theirs) and any(repository.contains(tip, theirs) for tip in held):
-            return theirs
-        raise InputError(
-            f"{self.branch.name} in {self.url} is at {theirs[:10]}, which your branch never had.",
-            "Nothing was sent. Cherry-pick its new commits onto your branch and prepare again. "
-            f"Then send with --replace={theirs[:10]}.",
-        )
+            theirs = next((commit for commit, name in map(str.split, listed) if name == ref), "")
+            if not theirs or theirs[:10] == (replace or "")[:10]:
+                return theirs
+            if self.branch.repository.resolve(theirs) is None:
+                run.fetch("--quiet", "--no-tags", "--refmap=", "--", self.location, ref)
+        if lost := self.branch.lacks(series, theirs):
+            heading = f"{self.branch.name} in {self.url} has commits that yours lacks:"
+            raise InputError(
+                "\n  ".join([heading, *lost[:_SHOWN_COMMITS]]),
+                "Nothing was sent. Cherry-pick them and prepare again, "
+                f"or drop them with --replace={theirs[:10]}.",
+            )
+        return theirs
 
     def push(self, tip: str, lease: str) -> None:
         ref = self.branch.ref
         options = ["--quiet", "--no-follow-tags", f"--force-with-lease={ref}:{lease}"]
         with self.branch.repository.git(GIT_TERMINAL_PROMPT="1") as run:
             run.push(*options, "--", self.location, f"{tip}:{ref}")
-            run.update_ref(self._sent, tip)
 
 
 def _owner(url: str) -> str:

@@ -41,6 +41,8 @@ class GitHub:
 
     @classmethod
     def of(cls, api: str, repository: str) -> "GitHub":
+        if not re.fullmatch(r"\w+://([\w.-]+|\[::1\])(:\d+)?[\w./-]*", api, re.ASCII):
+            raise InputError(f"{api[:200]!r} is not the URL of an API.")
         url = urlsplit(api)
         if url.scheme != "https" and (url.scheme, url.hostname in _LOOPBACK) != ("http", True):
             raise InputError(f"A token goes only to an https URL, and {api[:200]!r} is not one.")

@@ -11,7 +11,7 @@ from samebits.documents import Document, Model, Sha256
 from samebits.errors import InputError
 from samebits.patchset.manifest import OneLine, PatchName
 
-CommitId = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
+ObjectId = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 
 _LONGEST_DESCRIPTION = 65536  # GitHub's limit, in characters.
 
@@ -19,7 +19,7 @@ _LONGEST_DESCRIPTION = 65536  # GitHub's limit, in characters.
 class Trial(Model):
     """The new tests, on a build of the branch and on an official wheel."""
 
-    commit: CommitId
+    tree: ObjectId  # It holds for any commit of these files.
     gpu: str | None  # None for the simulated one.
     passed: int
     control: str
@@ -29,11 +29,12 @@ class Trial(Model):
 class Record(Document):
     patch: PatchName
     repository: Path
-    tip: CommitId
+    tip: ObjectId
     title: OneLine
+    is_users_title: bool
     description_digest: Sha256  # As it was rendered.
     trial: Trial | None
-    failed_trial: bool = False
+    failed_trial: bool  # Until one passes.
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def run(
         cause = f"The new tests also pass on {official.filename}, so they show nothing."
         raise VerdictError(cause, log=log)
     return Trial(
-        commit=built.commit,
+        tree=built.repository.tree_of(built.commit),
         gpu=ours.gpu,
         passed=ours.passed,
         control=control.release.version,
