@@ -6,7 +6,7 @@ VENV := .venv/bin/python
 # Passed through the environment and unexpanded, so that they stay text. All but TF count only on
 # make's command line, since a shell may have its own SRC or PY.
 VARIABLES := PY SRC FROM_WHEEL PATCHES OFFLINE BAZEL_FLAGS BAZEL_STARTUP_FLAGS
-VARIABLES += PATCH BASE TITLE TEST
+VARIABLES += INDEX UPLOAD ALLOW_UNPROVEN REQUIRE_GPU PATCH BASE TITLE TEST
 given = $(if $(findstring command line,$(origin $(1))),$(value $(1)))
 $(foreach name,$(VARIABLES),$(eval override $(name) := $$(call given,$(name))))
 override TF := $(value TF)
@@ -18,7 +18,8 @@ TARGET = $${PY:+--python="$$PY"} $${SRC:+--src="$$SRC"} $${FROM_WHEEL:+--from-wh
   $(HOW) -- "$$TF"
 
 .DEFAULT_GOAL := help
-.PHONY: help wheel matrix gpu-kit pr fetch test test-lines test-quick lint format env dev-env python-locks
+.PHONY: help wheel matrix publish gpu-kit pr fetch
+.PHONY: test test-lines test-quick lint format env dev-env python-locks
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -28,6 +29,12 @@ wheel: env ## Build and prove a deterministic wheel: make wheel TF=2.3 [PY=3.7],
 
 matrix: env ## Decide whether that wheel repeats, and write reports: make matrix TF=2.3
 	@$(VENV) -m samebits matrix $(TARGET)
+
+# UPLOAD stays in the environment, in case it holds a password.
+publish: env ## Build, validate, and add to an index: make publish TF=2.3 INDEX=DIR [UPLOAD=URL]
+	@SAMEBITS_UPLOAD="$${UPLOAD:-$$SAMEBITS_UPLOAD}" $(VENV) -m samebits publish \
+	  $${INDEX:+--index="$$INDEX"} $(if $(filter-out 0 false no,$(REQUIRE_GPU)),--require-gpu) \
+	  $(if $(filter 1 true yes,$(ALLOW_UNPROVEN)),--allow-unproven) $(TARGET)
 
 gpu-kit: env ## Write dist/gpu-kit, which checks the kernels on a real GPU: make gpu-kit [TF=2.3]
 	@$(VENV) -m samebits gpu-kit $(TARGET)

@@ -11,9 +11,11 @@ from samebits.cli.apply import apply
 from samebits.cli.cache import cache
 from samebits.cli.fetch import fetch
 from samebits.cli.gpu_kit import gpu_kit
+from samebits.cli.index import index
 from samebits.cli.matrix import matrix
 from samebits.cli.patches import patches
 from samebits.cli.pr import pr
+from samebits.cli.publish import publish
 from samebits.cli.render import render
 from samebits.cli.report import reports
 from samebits.cli.simulate import simulate
@@ -25,7 +27,21 @@ _INTERRUPTED = 130
 
 
 @click.group(
-    commands=[wheel, matrix, reports, simulate, gpu_kit, pr, patches, render, apply, fetch, cache]
+    commands=[
+        wheel,
+        matrix,
+        publish,
+        index,
+        pr,
+        reports,
+        simulate,
+        gpu_kit,
+        patches,
+        render,
+        apply,
+        fetch,
+        cache,
+    ]
 )
 @click.help_option("-h", "--help")
 @click.version_option(package_name="samebits", prog_name="samebits")

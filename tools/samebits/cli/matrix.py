@@ -1,6 +1,7 @@
 import re
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import get_args
 
@@ -12,6 +13,7 @@ from samebits.cases.declaration import Device
 from samebits.cli.common import FILE, FOLDER, json_option, user_cache, warn, wheel_option
 from samebits.cli.report import conclude, require_no_failures, show
 from samebits.cli.target import HOW, WHICH, Target, takes_target
+from samebits.errors import VerdictError
 from samebits.matrix.devices import real_gpus
 from samebits.matrix.plan import Selection
 from samebits.matrix.run import Matrix
@@ -100,6 +102,12 @@ def matrix(
         require_no_failures(report)
     else:
         conclude(project, report, folder, as_json, str(subject.path))
+
+
+def write_report(wheel: Path) -> None:
+    """For another command, which judges the report itself and keeps standard output."""
+    with suppress(VerdictError), redirect_stdout(sys.stderr):
+        click.get_current_context().invoke(matrix, wheel=wheel)
 
 
 @contextmanager

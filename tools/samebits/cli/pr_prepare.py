@@ -1,5 +1,3 @@
-import sys
-from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,7 +6,7 @@ import click
 
 from samebits import digests, files
 from samebits.cli.common import DIST, FILE, FOLDER, json_option, print_json, user_cache, warn
-from samebits.cli.matrix import matrix
+from samebits.cli.matrix import write_report
 from samebits.cli.patches import print_anchors
 from samebits.cli.target import HOW, Target, takes_target
 from samebits.errors import InputError, ToolError, VerdictError
@@ -135,9 +133,7 @@ def _validated(project: Project, target: Target, change: Change) -> Path:
     try:
         gate.report_of(wheel)
     except (InputError, VerdictError):
-        # The verdict is in the report, which is judged next.
-        with suppress(VerdictError), redirect_stdout(sys.stderr):
-            click.get_current_context().invoke(matrix, wheel=wheel)
+        write_report(wheel)
     return wheel
 
 

@@ -1,0 +1,53 @@
+"""The real 2.3 wheel goes through an index to pip and to uv, and still repeats."""
+
+import json
+import shutil
+
+import pytest
+
+from samebits import digests
+from tests.index import clients
+from tests.wheels.harness import check, variables
+
+# With the switch off, stock's kernel races on these threads.
+RERUN = """
+import numpy as np, tensorflow as tf
+tf.config.threading.set_intra_op_parallelism_threads(8)
+random = np.random.RandomState(0)
+grads, boxes = random.randn(256, 14, 14, 8).astype("f"), random.rand(256, 4).astype("f")
+op = lambda: tf.raw_ops.CropAndResizeGradImage(
+    grads=grads, boxes=boxes, box_ind=[0] * 256, image_size=[1, 16, 16, 8], T=tf.float32)
+print(tf.__file__, len({op().numpy().tobytes() for _ in range(20)}))
+"""
+
+
+@pytest.fixture(scope="module")
+def ours(install):
+    return install("2.3")
+
+
+@pytest.fixture(scope="module")
+def url(ours, tmp_path_factory):
+    root = tmp_path_factory.mktemp("index")
+    assert "cells passed" in ours.matrix
+    options = ["--index", root, "--out", ours.wheel.parent, "--json"]
+    published = check([*clients.SAMEBITS, "publish", "2.3", *options], env=variables())
+    assert json.loads(published.stdout)["added"] == "wheel"
+    assert "Using the report of these same bytes" in published.stderr
+    check([*clients.SAMEBITS, "index", "check", "--index", root])
+    with clients.serving(root) as address:
+        yield f"{address}simple/"
+    shutil.rmtree(root)
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+def test_it_is_installed_with_its_hash_checked_and_repeats(ours, url, installer, tmp_path):
+    version, target, pinned = ours.wheel.name.split("-")[1], tmp_path / "target", tmp_path / "pin"
+    pinned.write_text(f"tensorflow=={version} --hash=sha256:{digests.of_file(ours.wheel)}")
+    arguments = ["--index-url", url, "--require-hashes", "-r", pinned]
+    output, versions = clients.install(installer, target, *arguments, python=ours.python)
+    assert versions == [version], output
+
+    # The environment lends it the dependencies.
+    printed = ours.run(RERUN, PYTHONPATH=target, TF_DETERMINISTIC_OPS=1).stdout
+    assert printed.split() == [str(target / "tensorflow/__init__.py"), "1"]
