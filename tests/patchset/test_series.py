@@ -26,7 +26,7 @@ def test_a_patch_ends_where_upstream_fixed_the_op(project):
         ("resize-nearest-grad", '["ResizeNearestNeighborGrad"]', '"Op"', "'ops': Input should be"),
         ("resize-nearest-grad", 'into = "', 'into = "../', "'files[0].into': must be a relative"),
         ("resize-nearest-grad", 'into = "', 'into = "/', "'files[0].into': must be a relative"),
-        ("resize-nearest-grad", '"image-gather"', '"image-gahter"', "Did you mean 'image-gather'?"),
+        ("resize-gather", '"image-gather"', '"image-gahter"', "Did you mean 'image-gather'?"),
         ("resize-nearest-grad", "format = 1", "format = ", "line 1"),
         ("resize-bilinear-grad", '"<2.4"', '"2.4"', "'tensorflow': Invalid specifier"),
         ("overlay-runtime", 'after = "as _module_util"', "", "'edits[0]': give an anchor"),
