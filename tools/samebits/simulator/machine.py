@@ -33,9 +33,9 @@ _SONAMES = {
 _DRIVER = "libcuda.so.1"
 
 # These may have CUDA's runtime linked in.
-_STATIC_RUNTIME = SpecifierSet("<2.2")
+_STATIC_RUNTIME = SpecifierSet("<2.3")
 # Other lines may not start without their pool: 2.8 wants statistics that only the pool keeps.
-_NEEDS_NO_POOL = (SpecifierSet(">=2.2,<2.4"), SpecifierSet(">=2.15"))
+_NEEDS_NO_POOL = (SpecifierSet("==2.3.*"), SpecifierSet(">=2.15"))
 _POOLED = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"}
 _UNPOOLED = {"TF_GPU_ALLOCATOR": "cuda_malloc"}  # The pool would hide an overrun.
 
