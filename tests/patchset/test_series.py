@@ -31,7 +31,7 @@ def test_a_patch_ends_where_upstream_fixed_the_op(project):
         ("resize-bilinear-grad", '"<2.4"', '"2.4"', "'tensorflow': Invalid specifier"),
         ("overlay-runtime", 'after = "as _module_util"', "", "'edits[0]': give an anchor"),
         ("overlay-runtime", "after =", 'before = "x"\nafter =', "'edits[0]': give only one of"),
-        ("overlay-runtime", "after =", "remove =", "'remove' is not for a python file"),
+        ("overlay-runtime", "after =", "rule =", "'rule' is not for a python file"),
         ("overlay-runtime", 'tensorflow/__init__.py"', 'a.txt"', "'file' must be one of .py"),
         ("resize-nearest-grad", 'route = "source"', "", 'add route = "source"'),
         ("resize-nearest-grad", "rule =", "before =", "'before' is not for a bazel file"),
