@@ -12,7 +12,7 @@ from samebits.simulator.ptx import Instruction, Module, RefusedError
 from samebits.simulator.symbols import SPACES, Symbols
 
 _ROUNDINGS = {"rz": "FE_TOWARDZERO", "rm": "FE_DOWNWARD", "rp": "FE_UPWARD"}
-_SPACE = r"(?:\.(?P<space>global|shared|local|param|const))?"
+_SPACE = r"(?:\.(?P<space>global|shared|local|param|const)(?:::entry|::cta)?)?"
 # Only one thread runs at a time, so every ordering and every cache hint means the same.
 _ORDER = r"(?:\.(?:volatile|weak|relaxed|acquire|release|acq_rel|cta|gpu|sys))*"
 _HINT = r"(?:\.(?:nc|ca|cg|cs|cv|lu|wb|wt))*"
