@@ -2,6 +2,6 @@ load("//tensorflow/tools/pip_package:utils/tf_wheel.bzl", "tf_wheel")
 
 tf_wheel(
     name = "wheel",
-    library = "//tensorflow:libminiature.so",
+    kernels = "//tensorflow:libminiature.so",
     setup = "setup.py",
 )
