@@ -5,6 +5,10 @@ import json
 from pathlib import Path
 
 
+def of_bytes(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
 def of_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -12,4 +16,4 @@ def of_file(path: Path) -> str:
 
 def of_value(value: object) -> str:
     """Digests anything that JSON can hold, whatever the order of its keys."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    return of_bytes(json.dumps(value, sort_keys=True).encode())

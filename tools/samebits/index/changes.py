@@ -1,6 +1,5 @@
 """All that can happen to an index. Each is one change of its journal, or none."""
 
-import hashlib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -35,10 +34,10 @@ Added = Literal["wheel", "report", "missing files", "nothing"]
 def add(project: Project, folder: Folder, wheel: Admitted) -> tuple[Entry, Added]:
     as_json = storage.to_json(wheel.report).encode()
     as_html = page.render(project, wheel.report).encode()
-    evidence = _evidence(wheel.report, _digest(as_json), _digest(as_html))
+    evidence = _evidence(wheel.report, digests.of_bytes(as_json), digests.of_bytes(as_html))
     sources: dict[str, bytes | Admitted] = {
         wheel.sha256: wheel,
-        **{_digest(data): data for data in (wheel.layout.metadata, as_json, as_html)},
+        **{digests.of_bytes(data): data for data in (wheel.layout.metadata, as_json, as_html)},
     }
     added: Added
     with folder.writing(create=True) as wheels:
@@ -94,7 +93,9 @@ def _commit(
     project: Project, folder: Folder, wheels: Sequence[Entry], new: Mapping[str, bytes | Admitted]
 ) -> None:
     front_page = front.render(project, wheels)
-    ledger = Ledger(format=1, front_page_sha256=_digest(front_page.encode()), wheels=tuple(wheels))
+    ledger = Ledger(
+        format=1, front_page_sha256=digests.of_bytes(front_page.encode()), wheels=tuple(wheels)
+    )
     text = ledger.model_dump_json(indent=1) + "\n"
     if len(text.encode()) > MAX_MEBIBYTES * documents.MEBIBYTE:
         cause = f"{folder.root / LEDGER} would pass the limit of {MAX_MEBIBYTES} MiB."
@@ -132,7 +133,7 @@ def _entry(wheel: Admitted, evidence: Evidence) -> Entry:
         filename=wheel.path.name,
         sha256=wheel.sha256,
         size=wheel.size,
-        metadata_sha256=_digest(wheel.layout.metadata),
+        metadata_sha256=digests.of_bytes(wheel.layout.metadata),
         requires_python=wheel.requires_python,
         published=datetime.now(UTC).replace(microsecond=0),
         patches={claim.name: claim.ops for claim in wheel.claims},
@@ -179,7 +180,3 @@ def _require_plain(reason: str) -> None:
         raise InputError(
             f"A reason is one line of 1 to {MAX_REASON} characters, with no control characters."
         )
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

@@ -1,6 +1,5 @@
 """Holds an index's folder to its ledger."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,7 +34,7 @@ def check(folder: Folder) -> Findings:
         published = dict(file for wheel in ledger.wheels for file in wheel.files())
         pages = {FRONT_PAGE: ledger.front_page_sha256}
         for name, text in simple.render(ledger.wheels).items():
-            pages[name] = hashlib.sha256(text.encode()).hexdigest()
+            pages[name] = digests.of_bytes(text.encode())
 
         faults: dict[str, Fault] = {}
         for name, sha256 in (published | pages).items():

@@ -9,7 +9,7 @@ from samebits.errors import InputError
 from samebits.patchset.series import Patch, patches_for
 from samebits.project import Project
 from samebits.release.stock import Stock, stock_wheel
-from samebits.release.table import Release, pinned_row, release_of
+from samebits.release.table import Release, release_of
 from samebits.release.wheel_name import WheelName
 from samebits.report.model import TestedWheel
 from samebits.runner import environment
@@ -47,7 +47,7 @@ class Subject:
         if control is None and provenance is None:
             control = Stock(path.name, sha256, "file", path)
         elif control is None and provenance is not None:
-            control = provenance.stock or Stock.of_row(pinned_row(project, release))
+            control = provenance.stock or Stock.pinned(project, release)
         assert control is not None
         return cls(
             path,

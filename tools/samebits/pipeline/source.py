@@ -17,7 +17,7 @@ from samebits.pipeline.delivery import Built, Delivery
 from samebits.project import Project
 from samebits.release import wanted
 from samebits.release.stock import Stock, stock_wheel
-from samebits.release.table import Release, pinned_row, release_of
+from samebits.release.table import Release, release_of
 from samebits.release.wheel_name import WheelName
 from samebits.render.patch import PACKAGE, RenderedPatch, render_patches
 from samebits.render.patch_set import label, render_patch_set
@@ -95,7 +95,7 @@ class Source:
         clone, tip = self._patched_clone()
         with cache.lock(f"build-{clone.key}"):
             bazel_build.fetch(project, cache, self._order(clone, tip, python, flags))
-        control = Stock.of_row(pinned_row(project, self.release))
+        control = Stock.pinned(project, self.release)
         needs = [*metadata.requirements(stock_wheel(control, cache)), *self.release.pins]
         for version in {python, control.name.python}:
             interpreter = environment.interpreter(project, cache, version)

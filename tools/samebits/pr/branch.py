@@ -102,11 +102,15 @@ class Branch:
         """The commits of `other` that were not ours, and that `series` has in no form."""
         with self.repository.git() as run:
             kept = run.rev_list(f"{series.base}..{series.tip}").split()
-            theirs = set(run.rev_list(f"{series.tip}..{other}").split()) - set(self._generated())
-        # A replay or a cherry-pick keeps these.
-        names = {self._show(commit, "%ae %at %s") for commit in kept}
-        lost = [commit for commit in theirs if self._show(commit, "%ae %at %s") not in names]
-        return [line.partition(" ")[2] for line in sorted(self._show(c, "%ct %h %s") for c in lost)]
+            theirs = run.rev_list("--reverse", f"{series.tip}..{other}").split()
+        ours = self._generated()
+        identity = "%ae %at %s"  # A replay or a cherry-pick keeps these.
+        held = {self._show(commit, identity) for commit in kept}
+        return [
+            self._show(commit, "%h %s")
+            for commit in theirs
+            if commit not in ours and self._show(commit, identity) not in held
+        ]
 
     def unpublished(self, base: str) -> list[str]:
         """Commits of the user's own master, which the pull request would carry along."""
@@ -134,7 +138,7 @@ class Branch:
             return str(run.log("-1", "--no-show-signature", f"--format={format}", commit, "--"))
 
     def _replay(self, commit: str, onto: str) -> str:
-        """A cherry-pick with no working tree, since TensorFlow's has 35,000 files."""
+        """A cherry-pick with no working tree, since TensorFlow's is slow to check out."""
         author = {variable: self._show(commit, field) for variable, field in _AUTHOR.items()}
         with (
             tempfile.TemporaryDirectory() as folder,

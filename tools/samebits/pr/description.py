@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-import jinja2
-
+from samebits import pages
 from samebits.pr.change import Change
 from samebits.pr.evidence import Build, KitResults
 from samebits.pr.record import Trial
@@ -27,16 +26,11 @@ def render(
     trial: Trial | None,
     own_commits: Sequence[str],
 ) -> str:
-    jinja = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(project.templates / "pages"),
-        undefined=jinja2.StrictUndefined,
-        finalize=as_text,
-        keep_trailing_newline=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    page = pages.template(
+        project, "pull_request.md.j2", finalize=as_text, keep_trailing_newline=True
     )
     real = [found for build in builds for found in build.results if found.gpu is not None]
-    return jinja.get_template("pull_request.md.j2").render(
+    return page.render(
         change=change,
         builds=builds,
         kit=kit,

@@ -12,7 +12,6 @@ from samebits.pr.change import Change
 from samebits.pr.record import Trial
 from samebits.project import Project
 from samebits.release.stock import Stock, stock_wheel
-from samebits.release.table import pinned_row
 from samebits.render.patch_set import label
 from samebits.runner import environment
 from samebits.source import build as bazel_build
@@ -48,7 +47,7 @@ def run(
             cause = f"Only {ours.passed} of the {ours.total} new tests pass on {branch.name}."
             raise VerdictError(cause, log=log)
 
-        official = Stock.of_row(pinned_row(project, change.release))
+        official = Stock.pinned(project, change.release)
         control = Subject.of(project, stock_wheel(official, cache))
         log = cache.log(f"pr-{change.patch.name}-control")
         theirs = unit_tests.run(project, cache, control, tests, log)

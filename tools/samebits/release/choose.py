@@ -37,7 +37,7 @@ def python_version(project: Project, text: str) -> str:
 
 
 def default_python(project: Project, release: table.Release) -> str:
-    return Stock.of_row(table.pinned_row(project, release)).name.python
+    return Stock.pinned(project, release).name.python
 
 
 def from_file(project: Project, path: Path) -> Stock:
@@ -55,7 +55,7 @@ def from_file(project: Project, path: Path) -> Stock:
 def from_index(project: Project, cache: Cache, text: str, python: str | None) -> Stock:
     asked = wanted.parse(text)
     release = table.resolve(project, text)
-    pinned = Stock.of_row(table.pinned_row(project, release))
+    pinned = Stock.pinned(project, release)
     distribution = _distribution(asked, pinned.name)
     is_pinned = distribution == pinned.name.distribution and python in (None, pinned.name.python)
     if is_pinned and asked.version and asked.admits(pinned.name.version):

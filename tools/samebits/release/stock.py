@@ -8,8 +8,9 @@ from typing import Literal
 from samebits import digests
 from samebits.cache import Cache
 from samebits.errors import InputError
+from samebits.project import Project
 from samebits.release import index
-from samebits.release.table import Row
+from samebits.release.table import Release, Row, pinned_row
 from samebits.release.wheel_name import WheelName
 
 # Who vouches for its bytes: the release table, the index, or whoever gave us the file.
@@ -28,6 +29,11 @@ class Stock:
         assert row.wheel
         assert row.sha256
         return cls(row.wheel, row.sha256, "table")
+
+    @classmethod
+    def pinned(cls, project: Project, release: Release) -> "Stock":
+        """The official wheel of its line, or else of the newest line that has one."""
+        return cls.of_row(pinned_row(project, release))
 
     @property
     def name(self) -> WheelName:
