@@ -59,7 +59,7 @@ lint: dev-env ## Run ruff, mypy, clang-format and the revision check
 	@$(VENV) -m ruff check
 	@$(VENV) -m ruff format --check
 	@$(VENV) -m mypy
-	@for cases in patches/*/cases.py; do $(VENV) -m mypy --no-error-summary $$cases || exit; done
+	@for cases in patches/*/*.py; do $(VENV) -m mypy --no-error-summary $$cases || exit; done
 	@$(VENV) tools/check_cpp_format.py
 	@$(VENV) -m samebits patches check
 

@@ -14,9 +14,49 @@ from samebits.release.table import pinned_row, resolve
 ROOT = Project.own().root
 NEWEST = pinned_row(Project.own()).line
 
+
+def functions(*names):
+    """Empty ones. A name with a dot is a method."""
+    return "".join(
+        f"class {owner}:\n  def {name}(self):\n    pass\n" if owner else f"def {name}():\n  pass\n"
+        for owner, _, name in (name.rpartition(".") for name in names)
+    )
+
+
 # Not TensorFlow: only the names that the patches' anchors look for.
 MINIATURE = {
-    "tensorflow/__init__.py": "import os as _module_util\nVERSION = 1\n",
+    "tensorflow/__init__.py": (
+        "import os as _module_util\nVERSION = 1\ndef _running_from_pip_package():\n  pass\n"
+    ),
+    **{
+        f"tensorflow/_api/v2/{api}/__init__.py": "from . import debugging\n"
+        for api in ("compat/v1", "compat/v2")
+    },
+    **{
+        f"tensorflow/_api/v2/{api}config/experimental/__init__.py": (
+            "from . import list_physical_devices\n"
+        )
+        for api in ("", "compat/v1/", "compat/v2/")
+    },
+    "tensorflow/python/data/ops/dataset_ops.py": (
+        'result.append("make_sloppy")\n' + functions("DatasetV2.__init__")
+    ),
+    "tensorflow/python/data/ops/iterator_ops.py": (
+        "class OwnedIterator:\n"
+        "  def _create_iterator(self):\n"
+        "    with ops.colocate_with(None):\n"
+        "      pass\n"
+    ),
+    "tensorflow/python/framework/function.py": functions("_FuncGraph._add_tensor_and_parents"),
+    "tensorflow/python/framework/ops.py": functions("Graph.create_op", "Graph._create_op_internal"),
+    "tensorflow/python/framework/random_seed.py": functions("get_seed"),
+    "tensorflow/python/ops/gen_dataset_ops.py": (
+        functions("serialize_iterator", "deserialize_iterator")
+    ),
+    "tensorflow/python/ops/image_ops_impl.py": (
+        functions("sample_distorted_bounding_box", "sample_distorted_bounding_box_v2")
+    ),
+    "tensorflow/python/ops/stateful_random_ops.py": functions("non_deterministic_ints"),
     "tensorflow/python/eager/context.py": (
         "class Context:\n"
         "  def ensure_initialized(self):\n"

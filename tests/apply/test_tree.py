@@ -22,7 +22,7 @@ def test_each_patch_is_one_commit(samebits):
     listed = samebits("patches", "list", "--tf", "2.3").out.splitlines()[1:]
     assert trailers.split() == [line.split()[0] for line in listed]
     assert git(TREE, "status", "--porcelain") == ""
-    assert "_samebits.on_import()" in (TREE / "tensorflow/__init__.py").read_text()
+    assert "_samebits_on_import()" in (TREE / "tensorflow/__init__.py").read_text()
     assert (TREE / "tensorflow/include/a, b.h").exists()
     assert not (TREE / "tensorflow/libtensorflow_framework.so.2").exists()
 

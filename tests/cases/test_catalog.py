@@ -17,12 +17,16 @@ def cases_of(project, line="2.3"):
 
 
 def test_a_case_has_the_same_inputs_each_time_and_no_other_has_them():
-    first, again = cases_of(Project.own()), cases_of(Project.own())
-    grads = [
-        [case.arguments()["grads"].tobytes()[:64] for case in cases] for cases in (first, again)
-    ]
-    assert grads[0] == grads[1]
-    assert len(set(grads[0])) == len(first)
+    def inputs():
+        return [
+            b"".join(np.asarray(value).tobytes()[:64] for value in case.arguments().values())
+            for case in cases_of(Project.own())
+            if isinstance(case, catalog.CallCase)
+        ]
+
+    first = inputs()
+    assert first == inputs()
+    assert len(set(first)) == len(first)
 
 
 def test_a_declaration_has_a_range_of_its_own():
@@ -34,6 +38,8 @@ def test_a_declaration_has_a_range_of_its_own():
 
 def test_every_pixel_has_at_least_three_contributors():
     for case in cases_of(Project.own()):
+        if not case.group.startswith(("resize-", "crop-")):
+            continue
         functions = runpy.run_path(str(case.folder / "cases.py"))
         arguments = case.arguments()
         # A sample's weights sum to 1, so a pixel whose weights exceed 2 has three or more.

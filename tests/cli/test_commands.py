@@ -55,11 +55,10 @@ def test_list_says_why_a_release_lacks_a_patch(samebits, project):
     rows = [
         re.split("  +", row) for row in samebits("patches", "list", "--tf", "2.4").out.splitlines()
     ]
-    assert [row[:2] for row in rows[-3:]] == [
-        ["resize-bilinear-grad", "fixed upstream in 2.4"],
-        ["resize-nearest-grad", "not applicable"],
-        ["crop-and-resize-grad", "applied"],
-    ]
+    statuses = dict(row[:2] for row in rows)
+    assert statuses["resize-bilinear-grad"] == "fixed upstream in 2.4"
+    assert statuses["resize-nearest-grad"] == "not applicable"
+    assert statuses["crop-and-resize-grad"] == "applied"
     assert "newer than this samebits knows" in samebits("patches", "list", "--tf", "2.99").err
 
 

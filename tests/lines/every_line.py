@@ -1,4 +1,4 @@
-"""Builds a wheel of every line and runs its default matrix: `make test-lines`.
+"""Builds a wheel of every line and runs its matrix and tf.data tests: `make test-lines`.
 
 Its name keeps it out of `make test`. The reports stay in dist/lines. The wheels do not, and a
 line that was not in the cache before leaves it again, since each takes gigabytes.
@@ -6,10 +6,13 @@ line that was not in the cache before leaves it again, since each takes gigabyte
 
 import json
 import sys
+from pathlib import Path
 
+from samebits.cache import Cache
+from samebits.matrix.subject import Subject
 from samebits.report import storage
 from tests.support import ROOT
-from tests.wheels.harness import check
+from tests.wheels.harness import INSIDE, check, variables
 
 REPORTS = ROOT / "dist" / "lines"
 
@@ -18,12 +21,15 @@ def samebits(*arguments):
     return json.loads(check([sys.executable, "-m", "samebits", *arguments, "--json"]).stdout)
 
 
-def test_the_default_matrix_passes_whole(line, tmp_path):
+def test_the_default_matrix_passes_whole(line, project, tmp_path):
     cached = {entry["line"] for entry in samebits("cache", "list")["entries"]}
     built = samebits("wheel", line, "--out", tmp_path)
     own = ".".join(built["version"].split(".")[:2])
     try:
         samebits("matrix", "--wheel", built["wheel"], "--out", REPORTS)
+        subject = Subject.of(project, Path(built["wheel"]))
+        installed = subject.install(project, Cache.of_user(), tmp_path / "installed")
+        check([installed.python, INSIDE / "random_maps.py"], env=variables())
     finally:
         if own not in cached:
             samebits("cache", "prune", "--tf", own)

@@ -78,3 +78,19 @@ def test_a_model_under_cudnn_must_still_be_close(result, status):
     (cell,) = plan(CASES, COUNTS, Selection(cells=["u-net/gpu/oracle"]))
     results = {job: ran(RIGHT if job.setting == ORACLE else result) for job in jobs_of(cell)}
     assert Judge(results, []).cell(cell).patched.status == status
+
+
+@pytest.mark.parametrize(
+    ("side", "result", "status", "control_failed"),
+    [
+        ("stock", RaisedError("AssertionError: no"), "ok", True),
+        ("stock", RaisedError("AttributeError: no"), "ok", False),
+        ("patched", RaisedError("AssertionError: no"), "raised", False),
+        ("patched", ran(RIGHT[:0], on="CPU:0"), "wrong", False),
+    ],
+)
+def test_a_program_may_be_its_own_oracle(side, result, status, control_failed):
+    (cell,) = plan(CASES, COUNTS, Selection(cells=["random-map/cpu/oracle"]))
+    results = dict.fromkeys(jobs_of(cell), ran(RIGHT, on="CPU:0"))
+    judged = Judge(results | {Job(side, cell.case, cell.setting): result}, []).cell(cell)
+    assert (judged.patched.status, judged.control_failed) == (status, control_failed)

@@ -12,8 +12,9 @@ def names(project, version):
 
 def test_a_patch_ends_where_upstream_fixed_the_op(project):
     old, new = names(project, "2.3"), names(project, "2.21")
-    assert old[-3:] == ["resize-bilinear-grad", "resize-nearest-grad", "crop-and-resize-grad"]
-    assert new == [name for name in old if name != "resize-bilinear-grad"]
+    assert ("resize-bilinear-grad" in old, "resize-bilinear-grad" in new) == (True, False)
+    assert "crop-and-resize-grad" in new
+    assert new == [name for name in old if name in new]
 
 
 @pytest.mark.parametrize(

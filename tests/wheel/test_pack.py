@@ -80,7 +80,7 @@ def test_the_provenance_names_the_inputs(packed, miniature):
     assert provenance["format"] == 1
     assert provenance["stock_wheel"]["sha256"] == digests.of_file(miniature)
     assert provenance["stock_wheel"]["pinned"] is True
-    assert provenance["patch_set"]["patches"][-1]["name"] == "crop-and-resize-grad"
+    assert "crop-and-resize-grad" in [patch["name"] for patch in provenance["patch_set"]["patches"]]
     assert any(name.startswith("cuda-nvcc-12.1") for name in provenance["toolchain"]["packages"])
 
 

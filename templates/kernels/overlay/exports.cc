@@ -23,6 +23,12 @@ EXPORT const char* samebits_install() {
   return failure->c_str();
 }
 
+EXPORT void samebits_skip(const char* op) {
+  for (Takeover* takeover : Takeover::All()) {
+    if (takeover->op == std::string(op)) takeover->skipped = true;
+  }
+}
+
 EXPORT void samebits_tallies(void (*report)(const char* op, const char* device,
                                             int registrations, int64_t calls)) {
   for (const Takeover* takeover : Takeover::All()) {

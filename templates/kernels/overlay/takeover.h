@@ -49,6 +49,7 @@ struct Takeover {
 
   const char* const op;
   const KernelMaker make;
+  std::atomic<bool> skipped{false};  // Kernels made from now on are stock's.
   Tally tallies[2] = {{"CPU", 0, {0}}, {"GPU", 0, {0}}};
 };
 

@@ -10,6 +10,8 @@ from samebits.patchset.manifest import OneLine, Ranged
 Device = Literal["cpu", "simulated-gpu", "gpu"]
 # "oracle" varies nothing. It is here because it has cells and exemptions as the others do.
 Axis = Literal["oracle", "rerun", "process", "threads", "mode", "device", "seed", "load"]
+# With "assertions", a program judges its own result.
+Oracle = Literal["stock", "float64", "assertions"]
 Dtype = Literal["float16", "bfloat16", "float32", "float64"]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
 Values = dict[Name, bool | int | float | Annotated[str, Field(pattern=r"^[\w.+-]*$")]]
@@ -33,7 +35,7 @@ class Exemption(Model):
 
 
 class Declaration(Ranged):
-    oracle: Literal["stock", "float64"]
+    oracle: Oracle
     reference: Name | None = None
     tolerance: Annotated[PositiveFloat, Field(le=0.01)] = 1e-5
     exempt: tuple[Exemption, ...] = ()
@@ -48,6 +50,7 @@ class Declaration(Ranged):
 class Calls(Declaration):
     """A case for each dtype, set of attributes and set of sizes."""
 
+    oracle: Literal["stock", "float64"]
     op: Name
     inputs: Name
     dtypes: Annotated[tuple[Dtype, ...], Field(min_length=1)]

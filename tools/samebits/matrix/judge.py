@@ -44,6 +44,8 @@ class Judge:
                 if not control_failed:
                     note = ". It is far from the oracle, so it does not count as a control"
                     stock = stock.model_copy(update={"message": stock.message + note})
+        elif stock and cell.case.declared.oracle == "assertions":
+            control_failed = stock.message.startswith("AssertionError")
         return CellResult(
             id=cell.id,
             case=cell.case.id,
@@ -114,6 +116,8 @@ class Judge:
 
     def _against_oracle(self, cell: Cell, result: Array) -> Difference | None:
         case, device = cell.case, cell.setting.device
+        if case.declared.oracle == "assertions":
+            return None if result.size else Difference("it is empty, so the case shows nothing")
         oracle = self._oracle(case)
         if isinstance(oracle, Difference):
             return oracle
@@ -125,6 +129,8 @@ class Judge:
 
     def _is_credible(self, cell: Cell) -> bool:
         """A simulator that got stock's kernel wrong could differ for no fault of stock's."""
+        if cell.case.declared.oracle == "assertions":
+            return True  # They held.
         oracle = self._oracle(cell.case)
         return not isinstance(oracle, Difference) and not any(
             # Stock rounds to the result's type after every addition.

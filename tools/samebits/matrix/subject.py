@@ -6,6 +6,7 @@ from pathlib import Path
 from samebits import digests
 from samebits.cache import Cache
 from samebits.errors import InputError
+from samebits.patchset.manifest import Route
 from samebits.patchset.series import Patch, patches_for
 from samebits.project import Project
 from samebits.release.stock import Stock, stock_wheel
@@ -33,7 +34,9 @@ class Subject:
         version = WheelName.of(path.name).version
         release = release_of(project, version)
         claims = provenance.patch_set.patches if provenance else []
-        patches = patches_for(project, release)
+        is_from_source = provenance is not None and provenance.source is not None
+        route: Route = "source" if is_from_source else "overlay"
+        patches = [p for p in patches_for(project, release) if p.manifest.has_form(route)]
         for claim in claims:
             if claim.name not in [patch.name for patch in patches]:
                 raise InputError(
@@ -62,7 +65,7 @@ class Subject:
             patches=tuple(patch for patch in patches if patch not in absent),
             lacks=tuple(patch.name for patch in absent if patch.cases_path.is_file()),
             stock=control,
-            is_from_source=provenance is not None and provenance.source is not None,
+            is_from_source=is_from_source,
         )
 
     @property

@@ -12,6 +12,7 @@ from samebits.release.table import Line, Release
 
 PATCH_NAME = r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$"
 PatchName = Annotated[str, Field(pattern=PATCH_NAME)]
+OpName = Annotated[str, Field(pattern=r"^\w+$")]
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]+$")]
 OneLine = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00\r\n]+$")]
 # Whether a patch goes onto an official wheel, into a checkout, or into a pull request.
@@ -128,7 +129,8 @@ class Proposal(Ranged):
 class Manifest(Document, Ranged):
     title: OneLine
     why: Prose
-    ops: tuple[Annotated[str, Field(pattern=r"^\w+$")], ...] = ()
+    ops: tuple[OpName, ...] = ()
+    can_skip: bool = False  # For a patch with no ops, whose Python asks whether it is active.
     upstream: Prose | None = None
     fixed_in: Line | None = None
     requires: tuple[PatchName, ...] = ()

@@ -71,7 +71,7 @@ class Source:
             shown = ", ".join(changed[:_SHOWN_FILES]) + ", ..." * (len(changed) > _SHOWN_FILES)
             yield f"Uncommitted changes stay where they are, and are left out: {shown}"
         for patch in patches_for(self.project, self.release):
-            if patch.manifest.ops and not patch.manifest.has_form("source"):
+            if patch.cases_path.is_file() and not patch.manifest.has_form("source"):
                 yield f"{patch.name} is only for official wheels, so this build lacks it."
 
     def apply_to(self, folder: Path) -> Branch:

@@ -7,6 +7,7 @@ from typing import Any
 
 from samebits import digests
 from samebits.errors import InputError
+from samebits.patchset.gaps import gaps_of
 from samebits.patchset.manifest import Edit, Route
 from samebits.patchset.series import Patch, patches_for
 from samebits.project import Project
@@ -15,6 +16,8 @@ from samebits.render import templates
 
 # In a checkout, each patch's code is one rule of this Bazel package.
 PACKAGE = "tensorflow/core/kernels/deterministic"
+# In an official wheel, each patch that users can name is one entry of this file.
+_CONTENTS = "tensorflow/python/_samebits/contents.py"
 
 _Values = Mapping[str, object]
 
@@ -46,7 +49,8 @@ class RenderedPatch:
 def render_patches(project: Project, release: Release, route: Route) -> tuple[RenderedPatch, ...]:
     """Leaves out a patch that has no form for this route."""
     # Under determinism, upstream's CPU kernels repeat already.
-    values = {"release": release, "route": route, "cpu": route != "upstream"}
+    cpu = route != "upstream"
+    values = {"release": release, "route": route, "cpu": cpu, "gaps": gaps_of(project, release)}
     rendered: list[RenderedPatch] = []
     for patch in patches_for(project, release):
         if not patch.manifest.has_form(route):
@@ -55,7 +59,10 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
         files = _files(project, route, patch, values)
         earlier = [one for one in rendered if one.name in manifest.requires]
         edits = [edit for edit in manifest.edits if edit.covers(release) and edit.serves(route)]
-        rule = {} if route == "overlay" else _rule(project, patch.name, files, earlier, values)
+        if route == "overlay":
+            appended = _entry(patch)
+        else:
+            appended = _rule(project, patch.name, files, earlier, values)
         rendered.append(
             RenderedPatch(
                 name=patch.name,
@@ -64,7 +71,7 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
                 requires=tuple(one.name for one in earlier),
                 files=files,
                 edits=tuple(_with_lines(project, patch, edit, values) for edit in edits),
-                appended=rule,
+                appended=appended,
                 is_private=patch.is_private,
             )
         )
@@ -107,6 +114,13 @@ def _template(project: Project, patch: Patch, name: str, key: str) -> Path:
         if (folder / name).is_file():
             return folder / name
     raise InputError(f"{key} names {name}, which is not in {' or '.join(map(str, folders))}.")
+
+
+def _entry(patch: Patch) -> dict[str, str]:
+    manifest = patch.manifest
+    if not (manifest.ops or manifest.can_skip):
+        return {}
+    return {_CONTENTS: f"PATCHES[{patch.name!r}] = {manifest.ops!r}\n"}
 
 
 def _rule(

@@ -59,7 +59,8 @@ def render_patch_set(project: Project, release: Release) -> PatchSet:
 
     def digest(patches: Sequence[RenderedPatch]) -> str:
         # With no version in it, a line's releases share a revision. The workspace has the tools.
-        return digests.of_value([release.traits, [p.digest for p in patches], workspace(patches)])
+        own = [(patch.digest, patch.appended) for patch in patches]
+        return digests.of_value([release.traits, own, workspace(patches)])
 
     patches = render_patches(project, release, "overlay")
     return PatchSet(

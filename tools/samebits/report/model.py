@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, computed_field, model_validator
 
-from samebits.cases.declaration import Axis, Device, Exemption
+from samebits.cases.declaration import Axis, Device, Exemption, Oracle
 from samebits.documents import Document, Model, Sha256
 
 Status = Literal["ok", "differs", "wrong", "misplaced", "not-ours", "raised", "crashed", "hung"]
@@ -50,7 +50,7 @@ class Heat(Model):
 class CaseResult(Model):
     id: str
     group: str
-    oracle: Literal["stock", "float64"]
+    oracle: Oracle
     needs_control: bool
     exempt: tuple[Exemption, ...]
     heat: Heat | None = None

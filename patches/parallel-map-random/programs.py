@@ -1,0 +1,82 @@
+"""Input pipelines as users write them. Each returns the values that it drew."""
+
+import time
+from typing import Any, Callable, Optional
+
+import numpy as np
+import tensorflow
+
+tf = tensorflow.compat.v2
+
+CALLS = 15
+IMAGE = np.random.RandomState(0).rand(48, 48, 3).astype("float32")
+
+
+def random_map(place: Any) -> Any:
+    """Old lines race here. New ones give up the parallelism."""
+
+    def augment(index: Any) -> Any:
+        image = tf.image.random_flip_left_right(tf.image.random_hue(IMAGE, 0.04))
+        return tf.reshape(image + tf.random.normal(IMAGE.shape), [-1])[:8]
+
+    return _distinct(_values(_seeded(augment, CALLS).repeat(2)))
+
+
+def looped_map(place: Any) -> Any:
+    """A loop's iterations race on every line, even in a serial map."""
+
+    def draw(index: Any) -> Any:
+        rows = tf.fill([12], index)
+        return tf.map_fn(lambda row: tf.random.normal([4000 + row])[:2], rows, tf.float32)
+
+    return _distinct(_values(_seeded(draw, CALLS)))
+
+
+def paired_maps(place: Any) -> Any:
+    """An image and its mask, which have one op seed, get the same values."""
+
+    def draw(index: Any) -> Any:
+        return tf.random.uniform([4000], seed=7)[:4]
+
+    pairs = _values(tf.data.Dataset.zip((_seeded(draw, CALLS), _seeded(draw, None))).repeat(2))
+    assert np.array_equal(pairs[:, 0], pairs[:, 1]), "an image and its mask disagree"
+    return _distinct(pairs[:, 0])
+
+
+def stateful_map(place: Any) -> Any:
+    """State that cannot be rewritten is used in order."""
+    generator = np.random.RandomState(1)
+
+    def draw(index: Any) -> Any:
+        time.sleep(0.002 * (index % 8 == 0))
+        return generator.rand()
+
+    drawn = _values(_seeded(lambda index: tf.numpy_function(draw, [index], tf.float64), CALLS))
+    assert np.array_equal(drawn, np.random.RandomState(1).rand(len(drawn))), "it is out of order"
+    return drawn
+
+
+def fresh_epochs(place: Any) -> Any:
+    """Stock replays its values on a new iterator."""
+
+    def two_epochs(calls: Optional[int]) -> Any:
+        dataset = _seeded(lambda index: tf.random.uniform([4]), calls)
+        return np.concatenate([_values(dataset), _values(dataset)])
+
+    drawn = _distinct(two_epochs(None))
+    assert np.array_equal(two_epochs(CALLS), drawn), "the values change with num_parallel_calls"
+    return drawn
+
+
+def _seeded(function: Callable[[Any], Any], calls: Optional[int]) -> Any:
+    tf.random.set_seed(1)
+    return tf.data.Dataset.range(64).map(function, calls)
+
+
+def _values(dataset: Any) -> Any:
+    return np.array([np.array(element) for element in dataset])
+
+
+def _distinct(rows: Any) -> Any:
+    assert len({row.tobytes() for row in rows}) == len(rows), "two elements got the same values"
+    return rows

@@ -1,0 +1,41 @@
+"""What can replace an op before any kernel is chosen for it."""
+
+import logging
+import os
+import re
+import sys
+from typing import List, Set
+
+_REMEDIES = {
+    "XLA": "Turn off jit compilation to be sure of them.",
+    "oneDNN": "Set TF_ENABLE_ONEDNN_OPTS=0 to be sure of them.",
+}
+
+seen: Set[str] = set()
+_reported: Set[str] = set()
+
+
+def look_at_process() -> None:
+    if re.search(r"auto_jit=(?!0|-1)", os.environ.get("TF_XLA_FLAGS", "")):
+        seen.add("XLA")
+    # The binding has moved between lines, but importing TensorFlow always loads it.
+    names = ("tensorflow.python.util._pywrap_util_port", "tensorflow.python._pywrap_util_port")
+    if any(name in sys.modules and sys.modules[name].IsMklEnabled() for name in names):
+        seen.add("oneDNN")
+
+
+def describe(name: str) -> str:
+    return (
+        f"{name} is on. It can replace ops before this wheel's deterministic kernels are chosen. "
+        + _REMEDIES[name]
+    )
+
+
+def unreported() -> List[str]:
+    return sorted(seen - _reported)
+
+
+def report() -> None:
+    for name in unreported():
+        _reported.add(name)
+        logging.getLogger("tensorflow").warning("%s", describe(name))

@@ -1,0 +1,39 @@
+"""Adds nodes to a FunctionDef."""
+
+from typing import Any, Sequence
+
+from tensorflow.core.framework import types_pb2
+from tensorflow.python.framework import tensor_util
+
+INT32 = types_pb2.DT_INT32
+
+
+class Nodes:
+    """Each method returns the name of its node's output. Attributes are types."""
+
+    def __init__(self, function: Any, prefix: str) -> None:
+        self._function = function
+        self._prefix = prefix
+
+    def add(self, op: str, inputs: Sequence[str], output: str = "output", **types: int) -> str:
+        name = f"{self._prefix}/{op}_{len(self._function.node_def)}"
+        node = self._function.node_def.add(name=name, op=op, input=inputs)
+        for key, value in types.items():
+            node.attr[key].type = value
+        return f"{name}:{output}:0"
+
+    def constant(self, value: Any) -> str:
+        output = self.add("Const", [], dtype=INT32)
+        tensor = tensor_util.make_tensor_proto(value, INT32)
+        self._function.node_def[-1].attr["value"].tensor.CopyFrom(tensor)
+        return output
+
+    def concatenate(self, first: str, second: str, dtype: int) -> str:
+        output = self.add("ConcatV2", [first, second, self.constant(0)], T=dtype, Tidx=INT32)
+        self._function.node_def[-1].attr["N"].i = 2
+        return output
+
+
+def data_inputs(node: Any) -> int:
+    """Control inputs come after these."""
+    return sum(not name.startswith("^") for name in node.input)
