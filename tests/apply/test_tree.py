@@ -46,7 +46,7 @@ def test_commits_do_not_depend_on_the_user_or_the_folder(samebits, tmp_path, mon
     assert git("other", "rev-parse", "HEAD") == git(TREE, "rev-parse", "HEAD")
 
 
-@pytest.mark.parametrize(("anchor", "count"), [("nowhere", 0), ("o", 3), ("i", 2)])
+@pytest.mark.parametrize(("anchor", "count"), [("nowhere", 0), ("o", 4), ("pa", 2)])
 def test_a_missed_anchor_is_named_and_touches_nothing(samebits, project, anchor, count):
     apply(samebits)
     before = snapshot(TREE), git(TREE, "rev-parse", "HEAD")
