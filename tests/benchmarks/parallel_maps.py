@@ -16,7 +16,8 @@ from tests.wheels.harness import build
 
 ROUNDS = 9
 PIPELINES = Path(__file__).with_name("inside") / "pipelines.py"
-WORKLOADS = ("inception_crop", "conditional", "gaussian_noise", "jpeg_flip", "trivial")
+WORKLOADS = ("inception_crop", "conditional", "gaussian_noise", "jpeg_flip")
+WORKLOADS += ("straight_crop", "trivial")
 
 
 def rates(workers, workload):

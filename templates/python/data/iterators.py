@@ -33,12 +33,15 @@ class Counters:
         with ops.control_dependencies(states):
             own = array_ops.identity(resource)  # This one does not lead back here.
             states.append(gen_dataset_ops.serialize_iterator(own, external_state_policy))
-        return _optionals.optional_from_value(states)  # A checkpoint has room for one variant.
+        # A checkpoint has room for one vector of variants.
+        return array_ops.reshape(_optionals.optional_from_value(states), [1])
 
     def restore(self, resource: Any, saved: Any) -> Any:
         resources = [*self._resources, array_ops.identity(resource)]
         count = len(resources)
-        states = _optionals.optional_get_value(saved, [dtypes.variant] * count, [[None]] * count)
+        states = _optionals.optional_get_value(
+            array_ops.reshape(saved, []), [dtypes.variant] * count, [[None]] * count
+        )
         restored: List[Any] = []
         for one, state in zip(resources, states):
             with ops.control_dependencies(restored):

@@ -9,15 +9,22 @@ SIDE = 224
 
 
 def inception_crop(place):
+    """As in Inception's recipe, the order of the colour changes is drawn too."""
+
     def augment(image):
-        begin, size, _ = tf.image.sample_distorted_bounding_box(
-            tf.shape(image), [[[0.0, 0, 1, 1]]], seed=1, area_range=[0.08, 1]
+        image = _crop_and_flip(image)
+        return tf.cond(
+            tf.random.uniform([]) < 0.5,
+            lambda: _recolour(tf.image.random_brightness(image, 0.1)),
+            lambda: tf.image.random_brightness(_recolour(image), 0.1),
         )
-        image = tf.image.resize(tf.slice(image, begin, size), [SIDE, SIDE]) / 255
-        image = tf.image.random_brightness(tf.image.random_flip_left_right(image), 0.1)
-        return tf.image.random_hue(tf.image.random_saturation(image, 0.5, 1.5), 0.2)
 
     return _rate(_photo(), augment)
+
+
+def straight_crop(place):
+    """With no `cond`, stock's deterministic mode can draw serially and do the rest in parallel."""
+    return _rate(_photo(), lambda x: _recolour(tf.image.random_brightness(_crop_and_flip(x), 0.1)))
 
 
 def conditional(place):
@@ -46,18 +53,31 @@ def jpeg_flip(place):
 
 
 def trivial(place):
-    return _rate(0.0, lambda x: x + tf.random.uniform([]), count=50_000)
+    return _rate(0.0, lambda x: x + tf.random.uniform([]), count=20_000)
+
+
+def _crop_and_flip(image):
+    begin, size, _ = tf.image.sample_distorted_bounding_box(
+        tf.shape(image), [[[0.0, 0, 1, 1]]], seed=1, area_range=[0.08, 1]
+    )
+    crop = tf.image.resize(tf.slice(image, begin, size), [SIDE, SIDE]) / 255
+    return tf.image.random_flip_left_right(crop)
+
+
+def _recolour(image):
+    return tf.image.random_hue(tf.image.random_saturation(image, 0.5, 1.5), 0.2)
 
 
 def _photo():
     return tf.constant(np.random.RandomState(0).randint(0, 256, (375, 500, 3), "uint8"))
 
 
-def _rate(element, function, count=3200):
+def _rate(element, function, count=640):
     tf.random.set_seed(1)
     dataset = tf.data.Dataset.from_tensors(element).repeat(count)
     dataset = dataset.map(function, tf.data.experimental.AUTOTUNE)
     started = time.perf_counter()
     for _ in dataset.batch(32):
-        pass
-    return count / (time.perf_counter() - started)
+        # Not after the loop: an iterator's end waits for its autotuner, for up to seconds.
+        ended = time.perf_counter()
+    return count / (ended - started)

@@ -452,6 +452,17 @@ class AsInStock(Test):
             self.same(values(dataset), later)
 
     @rewritten
+    def test_a_numpy_iterator_saves_itself_where_stocks_does(self):
+        iterator = mapped(looped).as_numpy_iterator()
+        if not hasattr(iterator, "save"):
+            self.skipTest("This line's cannot.")
+        next(iterator)
+        state = iterator.save()
+        rest = np.array(list(iterator))
+        iterator.restore(state)
+        self.same(np.array(list(iterator)), rest)
+
+    @rewritten
     def test_a_pipeline_outlives_its_python_objects_and_can_be_sent_away(self):
         dataset = mapped(looped)
         structure, graph = dataset.element_spec, dataset._as_serialized_graph()
