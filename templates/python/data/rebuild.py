@@ -79,9 +79,8 @@ def repeatable(dataset: Any, variant: Any) -> Any:
 def _definitions(traced: Any) -> List[Any]:
     """Its own, and then those of the functions that it calls."""
     if hasattr(traced, "graph"):
-        return [traced.function_def if _CAN_KEY else traced._inference_function.definition] + [
-            _definition(called) for called in traced.graph._functions.values()
-        ]
+        own = getattr(traced, "function_def", None) or traced._inference_function.definition
+        return [own, *map(_definition, traced.graph._functions.values())]
     return [traced.definition, *map(_definition, traced._sub_functions.values())]
 
 

@@ -281,10 +281,16 @@ class State(Test):
 
     def test_a_generator_runs_serially(self):
         def make(calls):
-            generator = tf.random.experimental.Generator.from_seed(1)
-            return mapped(lambda _: generator.normal([50]), calls)
+            self.generator = tf.random.experimental.Generator.from_seed(1)  # 1.14 would drop it.
+            return mapped(lambda _: self.generator.normal([50]), calls)
 
         self.repeatable(make, "Rng|Stateful")
+
+    def test_each_epoch_of_a_serial_map_has_the_same_generator(self):
+        def candidates(_):
+            return tf.random.uniform_candidate_sampler([[0]], 1, 4, True, 10**6)[0]
+
+        self.repeatable(lambda calls: mapped(candidates, calls, 2).repeat(20), "Sampler")
 
     def test_an_op_with_no_twin_runs_serially(self):
         def sample(_):
