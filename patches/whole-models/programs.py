@@ -1,6 +1,7 @@
 """Small whole models. Each trains from fixed weights on fixed data, and returns its weights.
 
-No tensor has more than two consumers: stock's AddN sums three gradients in either of two orders.
+The first two use only ops whose bits are stock's. So no tensor of theirs has three consumers, whose
+gradients stock's AddN would sum in either of two orders.
 """
 
 from typing import Any, Callable, Dict, List
@@ -71,6 +72,51 @@ def mask_r_cnn(place: Place) -> Any:
     return _train(loss, shapes, rng, place)
 
 
+def detector(place: Place) -> Any:
+    """Finds the objects that some words name. Its backbone's batch normalization is frozen."""
+    rng = np.random.RandomState(0)
+    images = rng.randn(2, 32, 32, 3).astype("float32")
+    words = rng.randint(0, 12, (2, 40)).astype("int32")
+    corner, extent = rng.uniform(0.05, 0.45, (2, 16, 2)).astype("float32")
+    proposals = np.hstack([corner, corner + extent])
+    owners, classes = rng.randint(0, 2, 16).astype("int32"), rng.randint(0, 5, 16)
+    mean, variance = rng.uniform(0.5, 1.5, (2, 8)).astype("float32")
+
+    def loss(weights: Weights) -> Any:
+        query = tf.reduce_mean(tf.nn.embedding_lookup(weights["words"], words), 1)
+        fine = tf.raw_ops.FusedBatchNormV3(
+            x=_convolve(images, weights["fine"], stride=2),
+            scale=weights["scale"][0] / 2,
+            offset=weights["offset"][0] / 2,
+            mean=mean,
+            variance=variance,
+            is_training=False,
+        )[0]
+        coarse = _convolve(fine, weights["coarse"], stride=2) + query[:, None, None]
+        nearest, bilinear = (
+            tf.compat.v2.image.resize(coarse, [16, 16], method)
+            for method in ("nearest", "bilinear")
+        )
+        pooled = tf.image.crop_and_resize(coarse, proposals, owners, [4, 4])
+        boxes = proposals + 0.05 * tf.tanh(tf.reshape(pooled, [16, -1]) @ weights["box"])
+        aligned = tf.image.crop_and_resize(fine + nearest - bilinear, boxes, owners, [7, 7])
+        logits = tf.reshape(aligned, [16, -1]) @ weights["class"] / 4
+        return tf.reduce_mean(
+            tf.nn.sparse_softmax_cross_entropy_with_logits(labels=classes, logits=logits)
+        )
+
+    shapes = {
+        "words": [12, 8],
+        "fine": [3, 3, 3, 8],
+        "scale": [1, 8],
+        "offset": [1, 8],
+        "coarse": [3, 3, 8, 8],
+        "box": [4 * 4 * 8, 4],
+        "class": [7 * 7 * 8, 5],
+    }
+    return _train(loss, shapes, rng, place)
+
+
 def _convolve(images: Any, kernel: Any, stride: int = 1) -> Any:
     return tf.nn.relu(tf.nn.conv2d(images, kernel, stride, "SAME"))
 
@@ -88,7 +134,8 @@ def _train(
                 tape.watch(weights)
                 value = loss(weights)
             gradients = tape.gradient(value, weights)
-            return {name: weights[name] - RATE * gradients[name] for name in shapes}
+            dense = {name: tf.convert_to_tensor(gradients[name]) for name in shapes}
+            return {name: weights[name] - RATE * dense[name] for name in shapes}
 
     with tf.device("/CPU:0"):
         weights = {

@@ -52,7 +52,24 @@ class Cpu : public Device {
     });
   }
 
+  // Calls body(row, column) for each cell of a matrix, on any thread and as
+  // vectors along a row: the calls must be independent.
+  template <typename Body>
+  void ForEachCell(int64_t rows, int64_t columns, const Body& body) {
+    const int64_t tiles = CeilDiv(columns, kTile);
+    const int workers = WorkersFor(rows * tiles, rows * columns);
+    ParallelFor(workers, rows * tiles, [&](int, int64_t task) {
+      const Body own = body;  // No store can change this one.
+      const int64_t row = task / tiles;
+      const int64_t begin = (task - row * tiles) * kTile;
+      const int64_t end = Min(begin + kTile, columns);
+#pragma omp simd
+      for (int64_t column = begin; column < end; ++column) own(row, column);
+    });
+  }
+
  private:
+  static constexpr int64_t kTile = 1 << 12;
   static constexpr int64_t kElementsPerWorker = 1 << 16;
   static constexpr int64_t kRunsPerWorker = 8;
 

@@ -25,6 +25,7 @@ using Exact = T;
 
 HOST_AND_DEVICE float Floor(float x) { return floorf(x); }
 HOST_AND_DEVICE float Ceil(float x) { return ceilf(x); }
+HOST_AND_DEVICE float Sqrt(float x) { return sqrtf(x); }
 HOST_AND_DEVICE uint32_t ToUnsigned(float x) { return x; }
 
 #else
@@ -40,6 +41,7 @@ namespace ptx {
 
 PTX_UNARY(float, Floor, float, "cvt.rmi.f32.f32", "f", "f")
 PTX_UNARY(float, Ceil, float, "cvt.rpi.f32.f32", "f", "f")
+PTX_UNARY(float, Sqrt, float, "sqrt.rn.f32", "f", "f")
 PTX_UNARY(uint32_t, ToUnsigned, float, "cvt.rzi.u32.f32", "r", "f")
 PTX_UNARY(float, ToFloat, double, "cvt.rn.f32.f64", "f", "d")
 PTX_UNARY(double, ToDouble, float, "cvt.f64.f32", "d", "f")
@@ -63,6 +65,7 @@ HOST_AND_DEVICE double Convert<double, float>(float x) {
 
 using ptx::Ceil;
 using ptx::Floor;
+using ptx::Sqrt;
 using ptx::ToUnsigned;
 
 template <typename T>
@@ -94,9 +97,9 @@ struct Common {};
 template <typename A, typename B>
 struct Common<Exact<A>, B> : std::common_type<A, B> {};
 template <typename A, typename B>
-struct Common<A, Exact<B> > : std::common_type<A, B> {};
+struct Common<A, Exact<B>> : std::common_type<A, B> {};
 template <typename A, typename B>
-struct Common<Exact<A>, Exact<B> > : std::common_type<A, B> {};
+struct Common<Exact<A>, Exact<B>> : std::common_type<A, B> {};
 
 #define EXACT_ARITHMETIC(op, name)                                            \
   namespace ptx {                                                             \
@@ -108,6 +111,7 @@ struct Common<Exact<A>, Exact<B> > : std::common_type<A, B> {};
     asm(#name ".rn.f64 %0, %1, %2;" : "=d"(a) : "d"(a), "d"(b));              \
     return a;                                                                 \
   }                                                                           \
+  HOST_AND_DEVICE int32_t name(int32_t a, int32_t b) { return a op b; }       \
   }                                                                           \
   template <typename A, typename B, typename T = typename Common<A, B>::type> \
   HOST_AND_DEVICE Exact<T> operator op(A a, B b) {                            \
@@ -149,6 +153,11 @@ EXACT_COMPARISON(>=, ge)
 #endif  // __CUDA_ARCH__
 
 using Float = Exact<float>;
+
+template <typename T>
+HOST_AND_DEVICE Exact<SumOf<T>> Exactly(T stored) {
+  return Widen(stored);
+}
 
 }  // namespace deterministic
 }  // namespace tensorflow

@@ -27,6 +27,20 @@ struct ForEachKernel {
   Body body;
 };
 
+template <typename Body>
+struct Cells {
+  int64_t columns;
+  Body body;
+
+  HOST_AND_DEVICE void operator()(int64_t cell) const {
+    const int64_t row = cell / columns;
+    body(row, cell - row * columns);
+  }
+};
+
+template <typename Body>
+using ForEachCellKernel = ForEachKernel<Cells<Body>>;
+
 // Work is queued on one stream, and runs in the order given.
 class Gpu : public Device {
  public:
@@ -39,6 +53,12 @@ class Gpu : public Device {
   template <typename Body>
   void ForEach(int64_t count, const Body& body) {
     Launch(CeilDiv(count, kBlockSize), ForEachKernel<Body>{count, body});
+  }
+
+  // Calls body(row, column) for each cell of a matrix.
+  template <typename Body>
+  void ForEachCell(int64_t rows, int64_t columns, const Body& body) {
+    ForEach(rows * columns, Cells<Body>{columns, body});
   }
 
  private:

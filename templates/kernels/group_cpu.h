@@ -27,6 +27,20 @@ inline Groups GroupByKey(Cpu& cpu, const Keyed* items, int64_t count,
   return {sorted, bounds};
 }
 
+// Its time and memory do not grow with keys that no item has. It may overwrite
+// `items`.
+inline const Keyed* SortByKey(Cpu& cpu, Keyed* items, int64_t count,
+                              int64_t key_count) {
+  constexpr int64_t kMostKeysPerItem = 16;
+  if (!cpu.ok() || key_count <= kMostKeysPerItem * count) {
+    return GroupByKey(cpu, items, count, key_count).items;
+  }
+  std::stable_sort(items, items + count, [](const Keyed& a, const Keyed& b) {
+    return a.key < b.key;
+  });
+  return items;
+}
+
 }  // namespace deterministic
 }  // namespace tensorflow
 

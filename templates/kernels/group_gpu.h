@@ -55,13 +55,12 @@ struct FindGroupStart {
 };
 
 // Overwrites `items`.
-inline Groups GroupByKey(Gpu& gpu, Keyed* items, int64_t count,
-                         int64_t key_count) {
+inline const Keyed* SortByKey(Gpu& gpu, Keyed* items, int64_t count,
+                              int64_t key_count) {
   const int64_t tiles = CeilDiv(count, kBlockSize);
   Keyed* spare = gpu.Allocate<Keyed>(count);
   int64_t* counts = gpu.Allocate<int64_t>(kDigits * tiles);
   int64_t* totals = gpu.Allocate<int64_t>(kDigits);
-  int64_t* starts = gpu.Allocate<int64_t>(key_count + 1);
   int shift = 0;
   for (int64_t rest = key_count; count > 0 && rest > 0; rest >>= kDigitBits) {
     const RadixPass pass{items, spare, count, tiles, counts, totals, shift};
@@ -71,8 +70,16 @@ inline Groups GroupByKey(Gpu& gpu, Keyed* items, int64_t count,
     std::swap(items, spare);
     shift += kDigitBits;
   }
-  gpu.ForEach(key_count + 1, FindGroupStart{items, count, starts});
-  return {items, starts};
+  return items;
+}
+
+// Overwrites `items`.
+inline Groups GroupByKey(Gpu& gpu, Keyed* items, int64_t count,
+                         int64_t key_count) {
+  const Keyed* sorted = SortByKey(gpu, items, count, key_count);
+  int64_t* starts = gpu.Allocate<int64_t>(key_count + 1);
+  gpu.ForEach(key_count + 1, FindGroupStart{sorted, count, starts});
+  return {sorted, starts};
 }
 
 #ifdef __CUDACC__

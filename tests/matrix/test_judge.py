@@ -59,7 +59,8 @@ def test_agreeing_with_an_empty_oracle_is_no_pass(value):
     ("cell", "result", "counts"),
     [
         ("simulated-gpu/rerun", ran(RIGHT, NEAR), True),
-        ("simulated-gpu/rerun", RaisedError("UnimplementedError: no"), True),
+        ("simulated-gpu/rerun", RaisedError("UnimplementedError: no Deterministic kernel"), True),
+        ("simulated-gpu/rerun", RaisedError("UnimplementedError: only NHWC"), False),
         ("cpu,threads=8/rerun", ran(RIGHT, 2 * RIGHT, on="CPU:0"), True),  # A lost update.
         ("simulated-gpu/rerun", ran(RIGHT, 2 * RIGHT), False),  # The simulator may be at fault.
         ("simulated-gpu/rerun", ran(RIGHT), False),

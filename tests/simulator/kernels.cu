@@ -47,6 +47,33 @@ KERNEL tables(int* x) {
   x[Index()] = own[x[Index()]];
 }
 
+struct Span {
+  long sum;
+  short count;
+};
+
+// Its frame must outlive the calls that it makes.
+__device__ __noinline__ Span Halves(const int* x, Span span) {
+  if (span.count == 1) return {span.sum + *x, 1};
+  int own[64];
+  for (int i = 0; i < span.count; ++i) own[i] = x[i];
+  const short half = span.count / 2;
+  const Span left = Halves(own, {span.sum, half});
+  return {Halves(own + half, {left.sum, short(span.count - half)}).sum,
+          span.count};
+}
+
+KERNEL recursive(const int* x, long* sums) {
+  sums[Index()] = Halves(x, {Index(), short(Index() + 1)}).sum;
+}
+
+__device__ __noinline__ void Wait(int* x) {
+  __syncthreads();
+  ++*x;
+}
+
+KERNEL waits_in_a_call(int* x) { Wait(x); }
+
 KERNEL deadlock(int* x) {
   if (threadIdx.x == 0) {
     __syncthreads();

@@ -13,11 +13,10 @@ from samebits.simulator.ptx import Module, RefusedError
 COUNT = 2048
 TYPES = {"f16": "float16", "bf16": bfloat16, "f32": "float32", "f64": "float64", "pred": "uint32"}
 TYPES |= {f"{k}{n}": f"{'u' * (k != 's')}int{n}" for k in "bus" for n in (8, 16, 32, 64)}
-TINY = np.finfo("float32").tiny
 
 
 def flush(x):
-    return np.where(abs(x) < TINY, np.copysign(0, x), x).astype("float32")
+    return np.where(abs(x) < np.finfo(x.dtype).tiny, np.copysign(0, x), x).astype(x.dtype)
 
 
 def each(function):
@@ -91,6 +90,13 @@ EXACT = [
     ("cvt.rzi.u32.f32", "u32 f32", each(lambda a: clamp(a, 0, 2**32 - 1))),
     ("cvt.s64.s32", "s64 s32", each(int)),
     ("cvt.u64.u16", "u64 u16", each(int)),
+    ("rcp.approx.ftz.f64", "f64 f64", lambda a: flush(1 / flush(a))),
+    ("set.eq.f16.f16", "f16 f16 f16", np.equal),
+    (
+        "set.eq.f16x2.f16x2",
+        "b32 b32 b32",
+        lambda a, b: (a.view("float16") == b.view("float16")).astype("float16").view("uint32"),
+    ),
     ("setp.ne.f32", "pred f32 f32", lambda a, b: (a < b) | (a > b)),
     ("setp.geu.f32", "pred f32 f32", lambda a, b: ~(a < b)),
     ("setp.lt.s64", "pred s64 s64", np.less),

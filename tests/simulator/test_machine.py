@@ -72,6 +72,11 @@ def test_each_thread_has_its_own_local_memory_and_all_read_constants(run, kernel
     np.testing.assert_array_equal(out, np.array([2, 3, 5, 7, -11])[(X % 16 + np.arange(128)) % 5])
 
 
+def test_a_function_may_call_itself_with_structures_and_its_own_frame(run, kernel):
+    ((_, sums),) = run(kernel("recursive", X, np.zeros(64, "int64"), block=64)).results
+    np.testing.assert_array_equal(sums, X[:64].cumsum() + np.arange(64))
+
+
 def test_a_table_in_global_memory_can_be_read(run, kernel):
     ((out,),) = run(kernel("squares", X % 4, block=128)).results
     np.testing.assert_array_equal(out, (X % 4) ** 2)
@@ -95,6 +100,7 @@ def test_fresh_memory_is_poisoned(run, kernel):
         ("tables", [X * 0 + 16], {}, "out of bounds, in local memory"),
         ("deadlock", [X], {"block": 32}, "waits for lanes that never arrive"),
         ("prints", [np.ones(1, "int64")], {}, "calls vprintf"),
+        ("waits_in_a_call", [X], {}, "refuses a wait inside a call"),
         ("absent", [], {}, "no PTX"),
     ],
 )

@@ -88,7 +88,7 @@ def prove(cases: Sequence[Case], environment: Environment, log: Path, counts_cal
 
 def _observe(worker: Worker, case: CallCase) -> Observation:
     op = case.declared.op
-    reruns = worker.run(("eager", op, case.arguments(), "/CPU:0"), least=RERUNS)
+    reruns = worker.run(("eager", op, case.arguments(), "/CPU:0", case.output), least=RERUNS)
     return Observation(
         op=op,
         stock_races=case.declared.stock_races_on_cpu,

@@ -4,8 +4,8 @@
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_TENSORS_H_
 
 #include <cstdint>
-#include <initializer_list>
 #include <limits>
+#include <vector>
 
 #include "tensorflow/core/framework/op_kernel.h"
 
@@ -15,6 +15,23 @@ namespace deterministic {
 template <typename T>
 T* DataOf(const Tensor& tensor) {
   return reinterpret_cast<T*>(const_cast<char*>(tensor.tensor_data().data()));
+}
+
+template <typename T>
+const T* Input(OpKernelContext* context, int index) {
+  return DataOf<const T>(context->input(index));
+}
+
+// It must have been allocated.
+template <typename T>
+T* Output(OpKernelContext* context, int index) {
+  return DataOf<T>(*context->mutable_output(index));
+}
+
+// Twice its number of elements, if they are complex and T is real.
+template <typename T>
+int64_t CountOf(const Tensor& tensor) {
+  return tensor.tensor_data().size() / sizeof(T);
 }
 
 template <typename... Words>
@@ -30,12 +47,27 @@ inline Status CheckVector(const char* name, const Tensor& tensor,
   return WrongShape(name, tensor, "be a vector of length ", length);
 }
 
+inline Status CheckShape(const char* name, const Tensor& tensor,
+                         const TensorShape& shape) {
+  if (tensor.shape() == shape) return Status();
+  return WrongShape(name, tensor, "have shape ", shape.DebugString());
+}
+
+// The number in an int32 or int64 tensor that the host holds.
+inline int64_t IntegerAt(const Tensor& tensor, int64_t i) {
+  return tensor.dtype() == DT_INT64 ? DataOf<const int64_t>(tensor)[i]
+                                    : DataOf<const int32_t>(tensor)[i];
+}
+
 // Allocates output 0. TensorShape would abort the process on what this refuses.
 // The op's own validation may have allocated it already, with the same shape.
 inline Status AllocateOutput(OpKernelContext* context,
-                             std::initializer_list<int64_t> dims,
+                             const std::vector<int64_t>& dims,
                              Tensor** output) {
   constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
+  if (dims.size() > static_cast<size_t>(TensorShape::MaxDimensions())) {
+    return errors::InvalidArgument("The output has too many dimensions");
+  }
   TensorShape shape;
   for (const int64_t dim : dims) {
     if (dim < 0) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "tensorflow/core/framework/op_kernel.h"
 
@@ -42,6 +43,20 @@ template bool Attribute(OpKernelConstruction*, const char*);
 template int32_t Attribute(OpKernelConstruction*, const char*);
 template float Attribute(OpKernelConstruction*, const char*);
 template std::string Attribute(OpKernelConstruction*, const char*);
+template std::vector<int32_t> Attribute(OpKernelConstruction*, const char*);
+
+bool IsInexact(OpKernelConstruction* node, const char* name) {
+  const DataType type = Attribute<DataType>(node, name);
+  return DataTypeIsFloating(type) || DataTypeIsComplex(type);
+}
+
+bool IsType(OpKernelConstruction* node, const char* name, const char* type) {
+  return DataTypeString(Attribute<DataType>(node, name)) == type;
+}
+
+bool HasChannelsFirst(OpKernelConstruction* node) {
+  return Attribute<std::string>(node, "data_format").compare(0, 2, "NC") == 0;
+}
 
 OpKernel* NewKernel(OpKernelConstruction* node, SyncCompute compute) {
   return new FunctionKernel(node, std::move(compute));

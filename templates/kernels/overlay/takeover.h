@@ -24,6 +24,15 @@ using KernelMaker = OpKernel* (*)(OpKernelConstruction*);
 template <typename T>
 T Attribute(OpKernelConstruction* node, const char* name);
 
+// Whether that attribute is a real or complex floating-point type. Other sums
+// do not depend on their order.
+bool IsInexact(OpKernelConstruction* node, const char* name);
+
+bool IsType(OpKernelConstruction* node, const char* name, const char* type);
+
+// Whether its data_format is NCHW or NCDHW.
+bool HasChannelsFirst(OpKernelConstruction* node);
+
 using SyncCompute = std::function<void(OpKernelContext*)>;
 using AsyncCompute =
     std::function<void(OpKernelContext*, std::function<void()> done)>;

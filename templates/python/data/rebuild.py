@@ -9,7 +9,7 @@ from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Se
 from tensorflow.python.data.ops import dataset_ops
 from tensorflow.python.eager import context
 from tensorflow.python.framework import config, dtypes, function, ops
-from tensorflow.python.ops import gen_dataset_ops, gen_experimental_dataset_ops
+from tensorflow.python.ops import gen_dataset_ops, gen_experimental_dataset_ops, math_ops
 
 from . import iterators
 from .keys import Epochs
@@ -146,8 +146,11 @@ def _map(dataset: Any, arguments: Dict[str, Any], parallel: bool) -> Any:
     arguments.update(_settings(dataset, "use_inter_op_parallelism", "preserve_cardinality"))
     if not parallel:
         return gen_dataset_ops.map_dataset(**arguments, **_settings(dataset, "force_synchronous"))
-    arguments.update(_settings(dataset, "num_parallel_calls", "use_unbounded_threadpool"))
-    return gen_dataset_ops.parallel_map_dataset_v2(**arguments, deterministic="true")
+    arguments.update(_settings(dataset, "use_unbounded_threadpool"))
+    calls = math_ops.cast(dataset._num_parallel_calls, dtypes.int64)  # 2.2 may have an int32.
+    return gen_dataset_ops.parallel_map_dataset_v2(
+        **arguments, num_parallel_calls=calls, deterministic="true"
+    )
 
 
 def _map_and_batch(dataset: Any, arguments: Dict[str, Any], parallel: bool) -> Any:

@@ -332,7 +332,7 @@ class AsInStock(Test):
             "sparse": tf.SparseTensor([[0, 1], [2, 0]], [1, 2], [3, 2]),
             "pair": (np.arange(3), ["a", "b", "c"]),
         }
-        if LINE >= (1, 15):
+        if LINE >= (2, 1):  # Before that, stock cannot map over the rows of a ragged matrix.
             elements["ragged"] = tf.ragged.constant([[1], [], [2, 3]])
 
         def function(element):

@@ -5,7 +5,7 @@ import hashlib
 import itertools
 import runpy
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from samebits.errors import InputError
 from samebits.patchset.series import Patch
 from samebits.project import Project
 from samebits.release.table import Release
+from samebits.runner.inside import wire
 
 _MODELS = "whole-models"
 
@@ -30,13 +31,16 @@ class Case:
     declared: Declaration
     ops: tuple[str, ...]  # Whose kernels must be seen to run.
     needs_control: bool
+    output: int = field(default=0, kw_only=True)
 
     def arguments(self) -> dict[str, Any]:
         return {}
 
     def reference(self) -> Any:
         assert self.declared.reference
-        return np.asarray(self._call(self.declared.reference, **self.arguments()), "float64")
+        values = self._call(self.declared.reference, **self.arguments())
+        own = values[self.output] if isinstance(values, tuple) else values
+        return wire.as_real(np.asarray(own)).astype("float64")
 
     def _call(self, name: str, /, *arguments: object, **keywords: object) -> Any:
         try:
@@ -118,11 +122,16 @@ def _expand(
 def _calls(folder: Path, calls: Calls, group: str, needs_control: bool) -> Iterator[CallCase]:
     for name in filter(None, [calls.inputs, calls.reference]):
         _function(folder, name)
-    for dtype, attributes, sizes in itertools.product(calls.dtypes, calls.attributes, calls.sizes):
-        words = [k if v is True else f"{k}={v}" for k, v in (attributes | sizes).items()]
-        id = ",".join([calls.op, dtype, *words])
+    for dtype, attributes, sizes, output in itertools.product(
+        calls.dtypes, calls.attributes, calls.sizes, calls.outputs
+    ):
+        named = attributes | sizes | ({"output": output} if output else {})
+        id = ",".join(
+            [calls.op, dtype, *(k if v is True else f"{k}={v}" for k, v in named.items())]
+        )
+        ops = (calls.op,)
         yield CallCase(
-            id, group, folder, calls, (calls.op,), needs_control, dtype, attributes, sizes
+            id, group, folder, calls, ops, needs_control, dtype, attributes, sizes, output=output
         )
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
 
 from samebits.documents import Document, Model
 from samebits.patchset.manifest import OneLine, Ranged
@@ -10,9 +10,9 @@ from samebits.patchset.manifest import OneLine, Ranged
 Device = Literal["cpu", "simulated-gpu", "gpu"]
 # "oracle" varies nothing. It is here because it has cells and exemptions as the others do.
 Axis = Literal["oracle", "rerun", "process", "threads", "mode", "device", "seed", "load"]
-# With "assertions", a program judges its own result.
-Oracle = Literal["stock", "float64", "assertions"]
-Dtype = Literal["float16", "bfloat16", "float32", "float64"]
+# "near-stock" is for sums whose order is not stock's. With "assertions", a program judges itself.
+Oracle = Literal["stock", "near-stock", "float64", "assertions"]
+Dtype = Literal["float16", "bfloat16", "float32", "float64", "complex64", "complex128", "int32"]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
 Values = dict[Name, bool | int | float | Annotated[str, Field(pattern=r"^[\w.+-]*$")]]
 
@@ -48,14 +48,15 @@ class Declaration(Ranged):
 
 
 class Calls(Declaration):
-    """A case for each dtype, set of attributes and set of sizes."""
+    """A case for each dtype, set of attributes, set of sizes and output."""
 
-    oracle: Literal["stock", "float64"]
+    oracle: Literal["stock", "near-stock", "float64"]
     op: Name
     inputs: Name
     dtypes: Annotated[tuple[Dtype, ...], Field(min_length=1)]
     attributes: Annotated[tuple[Values, ...], Field(min_length=1)] = ({},)
     sizes: Annotated[tuple[Values, ...], Field(min_length=1)] = ({},)
+    outputs: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)] = (0,)
     stock_races_on_cpu: bool = False
 
 

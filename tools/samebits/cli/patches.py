@@ -39,12 +39,13 @@ def list_(project: Project, tf: str | None, as_json: bool) -> None:
     else:
         release = release_for(project, tf)
         applied = patches_for(project, release)
+        left_out = [patch for patch in found if not patch.manifest.covers(release)]
         status = {patch.name: patch.manifest.status(release) for patch in found}
         if as_json:
             print_json(
                 version=release.version,
                 patches=[_fields(p, status=status[p.name]) for p in applied],
-                left_out=[_fields(p, status=status[p.name]) for p in found if p not in applied],
+                left_out=[_fields(p, status=status[p.name]) for p in left_out],
             )
         else:
             rows = [(p.name, status[p.name], p.manifest.title) for p in found]

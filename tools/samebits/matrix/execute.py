@@ -60,7 +60,7 @@ def device_name(setting: Setting) -> str:
 def recipe(case: Case, setting: Setting, patched_ops: Sequence[str]) -> Recipe:
     device = f"/{device_name(setting)}"
     if isinstance(case, CallCase):
-        return setting.mode, case.declared.op, case.arguments(), device
+        return setting.mode, case.declared.op, case.arguments(), device, case.output
     assert isinstance(case, ProgramCase)
     # The simulator has no cuDNN or cuBLAS.
     only_ops = list(patched_ops) if setting.device == "simulated-gpu" else None

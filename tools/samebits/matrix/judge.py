@@ -1,5 +1,6 @@
 """Judges a cell by its runs."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ from samebits.runner.worker import Array, CrashedError, HungError, Reruns, Worke
 
 # Along these, the same call is made again. Stock differing along another axis is no race.
 _RERUN_AXES = ("rerun", "process", "seed", "load")
+# Stock also says Unimplemented of a layout that it lacks, and that is no evidence.
+_REFUSAL = re.compile("UnimplementedError.*determinis", re.IGNORECASE)
 _MESSAGE_LENGTH = 500
 
 
@@ -23,7 +26,7 @@ def jobs_of(cell: Cell) -> Iterator[Job]:
     for side in sides:
         for setting in filter(None, [cell.setting, cell.against]):
             yield Job(side, cell.case, setting)
-    if cell.case.declared.oracle == "stock":
+    if cell.case.declared.oracle in ("stock", "near-stock"):
         yield Job("stock", cell.case, ORACLE)
 
 
@@ -38,7 +41,7 @@ class Judge:
         stock = self._outcome(cell, "stock") if cell.case.needs_control else None
         control_failed = False
         if stock and cell.axis in _RERUN_AXES:
-            control_failed = stock.message.startswith("UnimplementedError")
+            control_failed = bool(_REFUSAL.match(stock.message))
             if stock.status == "differs":
                 control_failed = cell.setting.device != "simulated-gpu" or self._is_credible(cell)
                 if not control_failed:

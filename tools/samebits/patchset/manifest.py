@@ -34,11 +34,18 @@ def _version_range(text: str) -> str:
     return text
 
 
+Range = Annotated[str, AfterValidator(_version_range)]
+
+
+def _holds(versions: Range, release: Release) -> bool:
+    return Version(release.version).base_version in SpecifierSet(versions)
+
+
 class Ranged(Model):
-    tensorflow: Annotated[str, AfterValidator(_version_range)] = ""
+    tensorflow: Range = ""
 
     def covers(self, release: Release) -> bool:
-        return Version(release.version).base_version in SpecifierSet(self.tensorflow)
+        return _holds(self.tensorflow, release)
 
 
 class Routed(Model):
@@ -130,6 +137,7 @@ class Manifest(Document, Ranged):
     title: OneLine
     why: Prose
     ops: tuple[OpName, ...] = ()
+    op_ranges: dict[OpName, Range] = {}  # For those that it takes on only some of its lines.
     can_skip: bool = False  # For a patch with no ops, whose Python asks whether it is active.
     upstream: Prose | None = None
     fixed_in: Line | None = None
@@ -137,6 +145,18 @@ class Manifest(Document, Ranged):
     pull_request: Proposal | None = None
     files: tuple[Files, ...] = ()
     edits: tuple[Edit, ...] = ()
+
+    @model_validator(mode="after")
+    def _ranges_its_own_ops(self) -> Self:
+        for op in self.op_ranges:
+            if op not in self.ops:
+                raise ValueError(f"'op_ranges' names {op}, which is not one of its 'ops'")
+        return self
+
+    def narrowed(self, release: Release) -> Self:
+        """With only the ops that it takes over on this release."""
+        ops = tuple(op for op in self.ops if _holds(self.op_ranges.get(op, ""), release))
+        return self.model_copy(update={"ops": ops})
 
     def status(self, release: Release) -> str:
         if self.covers(release):

@@ -1,7 +1,7 @@
 """The patches, in order."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from samebits import documents
@@ -45,7 +45,11 @@ def series(project: Project) -> tuple[Patch, ...]:
 
 
 def patches_for(project: Project, release: Release) -> tuple[Patch, ...]:
-    patches = tuple(patch for patch in series(project) if patch.manifest.covers(release))
+    patches = tuple(
+        replace(patch, manifest=patch.manifest.narrowed(release))
+        for patch in series(project)
+        if patch.manifest.covers(release)
+    )
     for patch in patches:
         _check_requirements(patch, [p.name for p in patches], f"a patch for {release.version}")
     return patches

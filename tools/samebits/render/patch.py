@@ -50,12 +50,13 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
     """Leaves out a patch that has no form for this route."""
     # Under determinism, upstream's CPU kernels repeat already.
     cpu = route != "upstream"
-    values = {"release": release, "route": route, "cpu": cpu, "gaps": gaps_of(project, release)}
+    shared = {"release": release, "route": route, "cpu": cpu, "gaps": gaps_of(project, release)}
     rendered: list[RenderedPatch] = []
     for patch in patches_for(project, release):
         if not patch.manifest.has_form(route):
             continue
         manifest = patch.manifest
+        values = shared | {"ops": manifest.ops}
         files = _files(project, route, patch, values)
         earlier = [one for one in rendered if one.name in manifest.requires]
         edits = [edit for edit in manifest.edits if edit.covers(release) and edit.serves(route)]

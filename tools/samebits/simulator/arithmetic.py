@@ -46,6 +46,7 @@ _ROWS = [
     (r"fma\.rn\.HALF", "{t} {t} {t} {t}", "Fma(a, b, c)"),
     (r"div\.ROUGHFLOAT", "{t} {t} {t}", "a / b"),
     (r"rcp\.ROUGHFLOAT", "{t} {t}", "1 / a"),
+    (r"rcp\.approx\.ftz\.(?P<t>f64)", "{t} {t}", "FlushDouble(1 / FlushDouble(a))"),
     (r"sqrt\.ROUGHFLOAT", "{t} {t}", "__builtin_sqrt(a)"),
     (r"rsqrt\.approx\.FLOAT", "{t} {t}", "1 / __builtin_sqrt(a)"),
     (r"ex2\.approx\.FLOAT", "{t} {t}", "__builtin_exp2(a)"),
@@ -109,6 +110,8 @@ _ROWS = [
         (rf"setp\.{name}\.(?P<t>u(?:16|32|64))", "pred {t} {t}", f"a {sign} b")
         for name, sign in _UNSIGNED_ORDERS.items()
     ],
+    (r"set\.eq\.(?P<t>f16)\.f16", "{t} {t} {t}", "a == b"),
+    (r"set\.eq\.(?P<t>f16x2)\.f16x2", "{t} {t} {t}", "{t}{{a.lo == b.lo, a.hi == b.hi}}"),
     (rf"setp\.nan\.{_COMPARED}", "pred {t} {t}", _UNORDERED),
     (rf"setp\.num\.{_COMPARED}", "pred {t} {t}", f"!{_UNORDERED}"),
     (rf"cvt\.{_convert(_ANY_INT, _ANY_INT)}", "{t} {s}", "a"),

@@ -1,10 +1,13 @@
 """Turns one kernel of PTX into C++, a statement at a time.
 
-The result is a function that returns when its thread must wait, and resumes by a jump.
+The result is a function that returns when its thread must wait, and resumes by a jump. What
+it calls become plain functions, with frames in the thread's local memory, and so they cannot wait.
 """
 
+import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from samebits.simulator import ptx
 from samebits.simulator.arithmetic import Form, form_of
@@ -35,39 +38,66 @@ _VOTES = {
     "any.pred": "Ballot(t) != 0",
     "all.pred": "Ballot(t) == t.present",
 }
+_FRAME_ALIGNMENT = 16
+_MOST_FRAMES = 16  # Of the largest size, unless there are more functions than that.
+_CALLEE = "static State Call{}(Thread& t, const u64 frame, const u64* params)"
 
 
 def to_cpp(module: Module, name: str) -> str:
     entry = module.entry(name)
-    kernel = _Kernel(Symbols(module))
-    symbols = kernel.symbols
+    symbols = Symbols(module)
     params = "".join(f"{{{symbols.declare(p)}, {p.width * p.count}}}, " for p in entry.params)
-    body = "\n".join(kernel.statement(statement) for statement in entry.body)
+    callees: list[str] = []
+    kernel = _Body(symbols, callees, is_called=False)
+    body = kernel.lower(entry.body)
+    registers, frame = symbols.register_count, kernel.frame_size
     resumes = "".join(f"case {n}: goto resume{n};\n" for n in range(1, kernel.waits + 1))
+    functions = [_function(module, symbols, callees, callee) for callee in callees]  # It grows.
+    stack = max(_MOST_FRAMES, len(callees)) * max((size for _, size in functions), default=0)
+    heads = [_CALLEE.format(number) for number in range(len(callees))]
     return f"""#include "instructions.h"
 using namespace simulator;
 constexpr u32 kSharedBytes = {-(-symbols.sizes["shared"] // 16) * 16};
+{"".join(f"{head}; " for head in heads)}
+{"".join(f"{head} {{ {code} }}" for head, (code, _) in zip(heads, functions, strict=True))}
 static State Run(Thread& t) {{
 u64* const r = t.registers;
+constexpr u64 frame = 0, next_frame = {frame};
 switch (t.resume) {{
 {resumes}}}
 {body}
-return kExited;
 }}
 static const Param params[] = {{{params}{{}}}};
 static const u8 constants[] = {{{"".join(f"{byte}, " for byte in symbols.constants)}0}};
 extern "C" const Kernel kernel = {{
-Run, {symbols.register_count}, kSharedBytes, {symbols.sizes["local"]}, {entry.max_threads or "~0u"},
+Run, {registers}, kSharedBytes, {frame + stack}, {entry.max_threads or "~0u"},
 {len(entry.params)}, params, {len(symbols.constants)}, constants}};
 """
 
 
-class _Kernel:
-    def __init__(self, symbols: Symbols) -> None:
+def _function(module: Module, symbols: Symbols, callees: list[str], name: str) -> tuple[str, int]:
+    """Its code, and the size of its frame. Many are never reached, so a refusal waits till then."""
+    try:
+        function = module.function(name)
+        symbols.begin_function(function.params)
+        callee = _Body(symbols, callees, is_called=True)
+        body = callee.lower(function.body)
+    except RefusedError as error:
+        message = json.dumps(f"calls {name[:100]}, and the simulator refuses {error}")
+        return f"t.fault(t, {message}); return kExited;", 0
+    registers = f"u64 r[{symbols.register_count}]; __builtin_memset(r, 0xff, sizeof(r));"
+    size = callee.frame_size
+    return f"{registers} const u64 next_frame = frame + {size};\n{body}", size
+
+
+class _Body:
+    def __init__(self, symbols: Symbols, callees: list[str], is_called: bool) -> None:
         self.symbols = symbols
         self.waits = 0
+        self._callees = callees
+        self._is_called = is_called
         self._handlers: dict[str, Callable[..., str]] = {
-            r"ret(?:\.uni)?|exit": lambda _: "return kExited;",
+            r"ret(?:\.uni)?" if is_called else r"ret(?:\.uni)?|exit": lambda _: "return kExited;",
             r"bra(?:\.uni)?": lambda _, label: f"goto {_label(label)};",
             r"trap": lambda _: 't.fault(t, "reached a trap");',
             r"call(?:\.uni)?": self._call,
@@ -83,7 +113,14 @@ class _Kernel:
             rf"(?P<kind>atom|red){_ORDER}{_SPACE}{_ORDER}{_ATOMIC}{_ATOMIC_TYPE}": self._atomic,
         }
 
-    def statement(self, statement: ptx.Statement) -> str:
+    @property
+    def frame_size(self) -> int:
+        return -(-self.symbols.sizes["local"] // _FRAME_ALIGNMENT) * _FRAME_ALIGNMENT
+
+    def lower(self, body: list[ptx.Statement]) -> str:
+        return "\n".join([*map(self._statement, body), "return kExited;"])
+
+    def _statement(self, statement: ptx.Statement) -> str:
         match statement:
             case ptx.Brace(opens):
                 (self.symbols.open_scope if opens else self.symbols.close_scope)()
@@ -91,9 +128,8 @@ class _Kernel:
                 self.symbols.declare_registers(statement)
             case ptx.Variable(space="shared" | "local", is_extern=False):
                 self.symbols.declare(statement)
-            case ptx.Variable(space="param"):
-                # An argument of a call, which will stop the kernel if it is reached.
-                self.symbols.declare_registers(ptx.Registers("b64", [statement.name]))
+            case ptx.Variable(space="param"):  # Of a call.
+                self.symbols.declare(replace(statement, space="local"))
             case ptx.Variable():
                 raise RefusedError(f"the variable {statement.name}")
             case ptx.Label(name):
@@ -153,6 +189,8 @@ class _Kernel:
         self, found: re.Match[str], address: str, type: str, lanes: int, access: str
     ) -> str:
         space = found["space"]
+        if space == "param" and (self._is_called or self.symbols.is_local(address)):
+            space = "local"
         place = f"{SPACES[space]}, {self.symbols.address(address, space)}"
         return f"using T = {type}; T* p = (T*)t.locate(t, {place}, {lanes} * sizeof(T), {access}); "
 
@@ -162,8 +200,6 @@ class _Kernel:
         return code + "".join(f"{self.symbols.target(t)} = p[{i}]; " for i, t in enumerate(targets))
 
     def _store(self, found: re.Match[str], address: str, source: str) -> str:
-        if found["space"] == "param":
-            return ""  # An argument of a call.
         sources = _lanes(source, int(found["lanes"] or 1))
         code = self._locate(found, address, f"b{found['bits']}", len(sources), "kWrite")
         values = (self.symbols.value(source, found["type"]) for source in sources)
@@ -180,10 +216,19 @@ class _Kernel:
         return f"{code}*p = {new}; {self.symbols.target(target)} = Put(old);"
 
     def _call(self, _: re.Match[str], *operands: str) -> str:
-        callee = next((name for name in operands if re.fullmatch(r"[\w$]+", name)), "a pointer")
-        return f't.fault(t, "calls {callee[:100]}, and the simulator makes no calls");'
+        callee = next((name for name in operands if re.fullmatch(r"[\w$]+", name)), None)
+        if callee is None or any(operand.startswith("%") for operand in operands):
+            return 't.fault(t, "calls through a pointer, which the simulator refuses");'
+        if callee not in self._callees:
+            self._callees.append(callee)
+        names = re.findall(r"[\w$]+", ",".join(o for o in operands if o.startswith("(")))
+        params = "".join(f"{self.symbols.value(name)}, " for name in names)
+        number = self._callees.index(callee)
+        return f"const u64 own[] = {{{params}0}}; Call{number}(t, next_frame, own);"
 
     def _wait(self, state: str) -> str:
+        if self._is_called:
+            raise RefusedError("a wait inside a call")
         self.waits += 1
         return f"t.resume = {self.waits}; return {state}; resume{self.waits}:; "
 

@@ -84,6 +84,7 @@ class Simulator:
             **{f"SAMEBITS_SIMULATOR_{k}": str(v) for k, v in settings.items() if v is not None},
             "LD_LIBRARY_PATH": os.pathsep.join(search),
             "CUDA_VISIBLE_DEVICES": ",".join(map(str, range(devices))),
+            "TF_USE_CUDNN": "0",  # There is none. Old lines then pool with kernels of their own.
             **(_POOLED if is_pooled else _UNPOOLED),
         }
 

@@ -1,4 +1,4 @@
-"""Reads one kernel out of a module of PTX."""
+"""Reads one kernel, or one function that it calls, out of a module of PTX."""
 
 import re
 from collections.abc import Iterator
@@ -65,6 +65,12 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Function:
+    params: list[Variable]  # Its results, and then its arguments.
+    body: list[Statement]
+
+
+@dataclass(frozen=True)
 class Module:
     text: str
 
@@ -75,11 +81,15 @@ class Module:
         source = _COMMENT.sub("", self.text[start.end() : self._end_of_body(start.end())])
         params, _, rest = source.partition(")")
         directives, brace, body = rest.partition("{")
-        return Entry(
-            [_declaration(param.strip()) for param in params.split(",") if param.strip()],
-            _max_threads(directives),
-            list(_statements(brace + body)),
-        )
+        return Entry(_params(params), _max_threads(directives), list(_statements(brace + body)))
+
+    def function(self, name: str) -> Function:
+        head = rf"\.func\s*(?:\(([^)]*)\))?\s*{re.escape(name)}\s*(?:\(([^)]*)\))?[^;{{]*(?={{)"
+        start = re.search(head, self.text)
+        if start is None:
+            raise RefusedError("a function that comes with no PTX")
+        body = _COMMENT.sub("", self.text[start.end() : self._end_of_body(start.end())])
+        return Function(_params(",".join(start.groups(""))), list(_statements(body)))
 
     def variable(self, name: str) -> Variable:
         found = re.search(_VARIABLE.format(name=re.escape(name)), self.text)
@@ -103,6 +113,10 @@ class Module:
             if brace[2] and depth == 0:
                 return brace.end()
         raise RefusedError("a kernel with no end")
+
+
+def _params(text: str) -> list[Variable]:
+    return [_declaration(param.strip()) for param in text.split(",") if param.strip()]
 
 
 def _max_threads(directives: str) -> int | None:

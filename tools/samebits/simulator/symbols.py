@@ -56,6 +56,14 @@ class Symbols:
     def register_count(self) -> int:
         return len(self._slots) + 1
 
+    def begin_function(self, params: list[Variable]) -> None:
+        """It has registers and a frame of its own. Its parameters are in its caller's frame."""
+        self._names = ChainMap({}, self._names.maps[-1])
+        self._slots = {}
+        self.sizes["local"] = 0
+        for number, param in enumerate(params):
+            self._names[param.name] = _Address(f"params[{number}]", "local")
+
     def open_scope(self) -> None:
         self._names = self._names.new_child()
 
@@ -71,8 +79,13 @@ class Symbols:
         """Returns its offset in its space."""
         offset = -(-self.sizes[variable.space] // variable.align) * variable.align
         self.sizes[variable.space] = offset + variable.width * variable.count
-        self._names[variable.name] = _Address(str(offset), variable.space)
+        code = f"frame + {offset}" if variable.space == "local" else str(offset)
+        self._names[variable.name] = _Address(code, variable.space)
         return offset
+
+    def is_local(self, address: str) -> bool:
+        base = self._names.get(re.split(r"[][+]", address)[1])
+        return isinstance(base, _Address) and base.space == "local"
 
     def target(self, operand: str) -> str:
         if operand == "_":

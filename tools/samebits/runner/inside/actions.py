@@ -10,37 +10,33 @@ Action = Callable[[], Tuple[Any, Optional[str]]]
 Arguments = Dict[str, Any]
 
 
-def eager(op: str, arguments: Arguments, device: str) -> Action:
-    tensors, attributes = _split(arguments)
-    constants = _on_host(tensors)
-    return lambda: _placed(_call(op, device, constants, attributes))
+def eager(op: str, arguments: Arguments, device: str, output: int = 0) -> Action:
+    call = _Call(op, arguments, device, output)
+    constants = call.constants()
+    return lambda: _placed(call(*constants))
 
 
 # The graph modes hide the values and shapes, so nothing is folded and the kernel checks them.
-def function(op: str, arguments: Arguments, device: str) -> Action:
-    tensors, attributes = _split(arguments)
-    traced = tf.function(
-        lambda *values: _call(op, device, dict(zip(tensors, values)), attributes),
-        input_signature=[tf.TensorSpec(None, value.dtype) for value in tensors.values()],
-        autograph=False,
-    )
-    constants = _on_host(tensors)
-    return lambda: _placed(traced(*constants.values()))
+def function(op: str, arguments: Arguments, device: str, output: int = 0) -> Action:
+    call = _Call(op, arguments, device, output)
+    signature = [tf.TensorSpec(None, array.dtype) for array in call.arrays]
+    traced = tf.function(lambda *tensors: call(*tensors), signature, autograph=False)
+    constants = call.constants()
+    return lambda: _placed(traced(*constants))
 
 
-def session(op: str, arguments: Arguments, device: str) -> Action:
+def session(op: str, arguments: Arguments, device: str, output: int = 0) -> Action:
     v1 = tf.compat.v1
-    tensors, attributes = _split(arguments)
+    call = _Call(op, arguments, device, output)
     with tf.Graph().as_default() as graph:
-        inputs = {name: v1.placeholder(value.dtype) for name, value in tensors.items()}
-        output = _call(op, device, inputs, attributes)
+        feed = {v1.placeholder(array.dtype).name: array for array in call.arrays}
+        fetch = call(*map(graph.get_tensor_by_name, feed))
     threads = tf.config.threading.get_intra_op_parallelism_threads()
     running = v1.Session(graph=graph, config=v1.ConfigProto(intra_op_parallelism_threads=threads))
-    feed = {inputs[name]: value for name, value in tensors.items()}
 
     def act() -> Tuple[Any, Optional[str]]:
         metadata = v1.RunMetadata()
-        result = running.run(output, feed, v1.RunOptions(output_partition_graphs=True), metadata)
+        result = running.run(fetch, feed, v1.RunOptions(output_partition_graphs=True), metadata)
         nodes = (node for part in metadata.partition_graphs for node in part.node)
         return result, next((node.device for node in nodes if node.op == op), "no device")
 
@@ -57,19 +53,39 @@ def program(path: str, name: str, device: str, only_ops: Optional[List[str]]) ->
     return lambda: (function(place), None)
 
 
-def _split(arguments: Arguments) -> Tuple[Arguments, Arguments]:
-    tensors = {name: value for name, value in arguments.items() if isinstance(value, np.ndarray)}
-    return tensors, {name: value for name, value in arguments.items() if name not in tensors}
+class _Call:
+    """One raw op. Its arrays, alone or in lists, are its tensors, and the rest its attributes."""
+
+    def __init__(self, op: str, arguments: Arguments, device: str, output: int) -> None:
+        self.op, self.arguments, self.device, self.output = op, arguments, device, output
+        self.inputs = {
+            name: value
+            for name, value in arguments.items()
+            if any(isinstance(part, np.ndarray) for part in tf.nest.flatten(value))
+        }
+        self.arrays = tf.nest.flatten(self.inputs)
+
+    def constants(self) -> List[Any]:
+        with tf.device("/CPU:0"):
+            return [tf.constant(array) for array in self.arrays]
+
+    def __call__(self, *tensors: Any) -> Any:
+        arguments = {**self.arguments, **tf.nest.pack_sequence_as(self.inputs, tensors)}
+        raw_op = getattr(tf.raw_ops, self.op)
+        with tf.device(self.device):
+            if "resource" in arguments:
+                return _updated(raw_op, **arguments)
+            return tf.nest.flatten(raw_op(**arguments))[self.output]
 
 
-def _on_host(tensors: Arguments) -> Arguments:
-    with tf.device("/CPU:0"):
-        return {name: tf.constant(value) for name, value in tensors.items()}
-
-
-def _call(op: str, device: str, tensors: Arguments, attributes: Arguments) -> Any:
-    with tf.device(device):
-        return getattr(tf.raw_ops, op)(**tensors, **attributes)
+def _updated(raw_op: Any, resource: Any, **arguments: Any) -> Any:
+    """What a variable that held `resource` holds after the op."""
+    dtype = resource.dtype
+    handle = tf.raw_ops.VarHandleOp(dtype=dtype, shape=None, shared_name=f"case-{dtype.name}")
+    with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=handle, value=resource)]):
+        update = raw_op(resource=handle, **arguments)
+    with tf.control_dependencies([update]):
+        return tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
 
 
 def _placed(tensor: Any) -> Tuple[Any, Optional[str]]:

@@ -40,7 +40,7 @@ def run(recipe: Recipe, least: int, most: int, seed: Optional[int]) -> Dict[str,
     runs = 0
     while runs < least or (runs < most and len(results) == 1):
         result, device = action()
-        result = np.asarray(result.numpy() if tf.is_tensor(result) else result)
+        result = wire.as_real(np.asarray(result.numpy() if tf.is_tensor(result) else result))
         results.setdefault(result.tobytes(), result)
         placed.add(device)
         runs += 1

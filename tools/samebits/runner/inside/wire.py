@@ -6,6 +6,11 @@ from typing import IO, Any
 import numpy as np
 
 
+def as_real(array: Any) -> Any:
+    """The same bytes. A complex number becomes a pair, along a new last axis."""
+    return np.stack([array.real, array.imag], -1) if array.dtype.kind == "c" else array
+
+
 def send(file: IO[bytes], message: object) -> None:
     class Pickler(pickle.Pickler):
         def persistent_id(self, value: object) -> object:

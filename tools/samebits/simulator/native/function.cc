@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "machine.h"
@@ -53,6 +54,12 @@ std::string_view ImageAt(const void* start) {
   FatbinHeader header;
   memcpy(&header, start, sizeof(header));
   return {bytes, header.header_bytes + header.body_bytes};
+}
+
+u32 Function::MaxThreads() {
+  const auto lock = LockMachine();
+  if (kernel == nullptr && !image.empty()) kernel = Translate(image, name);
+  return std::min(kMaxThreadsPerBlock, kernel ? kernel->max_threads : ~0u);
 }
 
 bool Function::LaunchOn(int device, Dim grid, Dim block, u32 shared_bytes,

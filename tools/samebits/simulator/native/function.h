@@ -14,6 +14,9 @@ namespace simulator {
 std::string_view ImageAt(const void* start);
 
 struct Function {
+  // What its launch bounds allow in a block.
+  u32 MaxThreads();
+
   // False if a GPU would refuse the launch.
   bool LaunchOn(int device, Dim grid, Dim block, u32 shared_bytes,
                 void** arguments);

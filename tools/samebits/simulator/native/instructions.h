@@ -126,6 +126,11 @@ inline f32 Flush(f32 value) {
                                               : value;
 }
 
+inline f64 FlushDouble(f64 value) {
+  return __builtin_fabs(value) < __DBL_MIN__ ? __builtin_copysign(0, value)
+                                             : value;
+}
+
 inline f32 Fma(f32 a, f32 b, f32 c) { return __builtin_fmaf(a, b, c); }
 inline f64 Fma(f64 a, f64 b, f64 c) { return __builtin_fma(a, b, c); }
 

@@ -32,6 +32,12 @@ std::map<const void*, Function>& Functions() {
   return *functions;
 }
 
+Function& Registered(const void* stub) {
+  const auto found = Functions().find(stub);
+  if (found == Functions().end()) Fault("a call names no registered kernel");
+  return found->second;
+}
+
 // The two interfaces number the errors that can arise here alike.
 cudaError_t Keep(CUresult result) {
   if (result != CUDA_SUCCESS) last_error = cudaError_t(result);
@@ -99,9 +105,10 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* device, int) {
   return cudaSuccess;
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* function, const void*) {
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* function,
+                                  const void* stub) {
   memset(function, 0, offsetof(cudaFuncAttributes, clusterDimMustBeSet));
-  function->maxThreadsPerBlock = kMaxThreadsPerBlock;
+  function->maxThreadsPerBlock = Registered(stub).MaxThreads();
   function->numRegs = 32;
   function->ptxVersion = function->binaryVersion = Setting("CAPABILITY");
   return cudaSuccess;
@@ -124,6 +131,12 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* pointer,
 
 cudaError_t cudaStreamQuery(cudaStream_t) { return cudaSuccess; }
 cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
+cudaError_t cudaStreamAddCallback(cudaStream_t stream,
+                                  cudaStreamCallback_t callback, void* data,
+                                  unsigned) {
+  callback(stream, cudaSuccess, data);
+  return cudaSuccess;
+}
 cudaError_t cudaFree(void* address) {
   return Keep(cuMemFree(CUdeviceptr(address)));
 }
@@ -144,13 +157,11 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size,
 cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block,
                              void** arguments, size_t shared_bytes,
                              cudaStream_t) {
-  const auto found = Functions().find(stub);
-  if (found == Functions().end()) Fault("a launch names no registered kernel");
   int device;
   cudaGetDevice(&device);
-  if (found->second.LaunchOn(device, {grid.x, grid.y, grid.z},
-                             {block.x, block.y, block.z}, shared_bytes,
-                             arguments)) {
+  if (Registered(stub).LaunchOn(device, {grid.x, grid.y, grid.z},
+                                {block.x, block.y, block.z}, shared_bytes,
+                                arguments)) {
     return cudaSuccess;
   }
   return last_error = cudaErrorInvalidConfiguration;

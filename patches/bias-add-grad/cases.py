@@ -1,0 +1,23 @@
+"""Inputs for BiasAddGrad, and its float64 reference."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+Arguments = dict[str, Any]
+
+
+def incoming(
+    rng: RandomState, dtype: DTypeLike, channels: int, data_format: str = "NHWC"
+) -> Arguments:
+    shape = [5, 15, 17]
+    shape.insert(data_format.index("C"), channels)
+    grad = np.resize(rng.randn(4099).astype(dtype), shape)
+    return {"out_backprop": grad, "data_format": data_format}
+
+
+def sums(out_backprop: Array, data_format: str) -> Any:
+    return np.moveaxis(out_backprop.astype("float64"), data_format.index("C"), -1).sum((0, 1, 2))

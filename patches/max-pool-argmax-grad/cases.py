@@ -1,0 +1,43 @@
+"""Inputs for MaxPoolGradWithArgmax, and its float64 reference."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+Arguments = dict[str, Any]
+
+
+def pooled(
+    rng: RandomState, dtype: DTypeLike, channels: int = 3, include_batch_in_index: bool = False
+) -> Arguments:
+    """Windows of 4x4, one pixel apart, so a pixel can win sixteen."""
+    image = rng.randn(2, 14, 17, channels).astype(dtype)
+
+    def spans(array: Array) -> Any:
+        found = np.lib.stride_tricks.sliding_window_view(array, (4, 4), axis=(1, 2))
+        return found.reshape(*found.shape[:4], -1)
+
+    places = np.arange(image.size).reshape(image.shape)
+    best = spans(image.astype("float64")).argmax(-1, keepdims=True)
+    argmax = np.take_along_axis(spans(places), best, -1)[..., 0]
+    return {
+        "input": image,
+        "grad": rng.randn(*argmax.shape).astype(dtype),
+        "argmax": argmax if include_batch_in_index else argmax % image[0].size,
+        "ksize": [1, 4, 4, 1],
+        "strides": [1, 1, 1, 1],
+        "padding": "VALID",
+        "include_batch_in_index": include_batch_in_index,
+    }
+
+
+def gradient(input: Array, grad: Array, argmax: Array, **_: object) -> Any:
+    size = input[0].size
+    sums = [
+        np.bincount(places.ravel() % size, own.ravel().astype("float64"), size)
+        for places, own in zip(argmax, grad, strict=True)
+    ]
+    return np.reshape(sums, input.shape)

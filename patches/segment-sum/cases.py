@@ -1,0 +1,34 @@
+"""Inputs for SegmentSum and UnsortedSegmentSum, and their float64 reference."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+Arguments = dict[str, Any]
+
+
+def unsorted(
+    rng: RandomState, dtype: DTypeLike, width: int, items: int = 900, segments: int = 30
+) -> Arguments:
+    """Some ids are negative, and so are dropped."""
+    real, imaginary = rng.randn(2, 4099)
+    numbers = real + 1j * imaginary if np.dtype(dtype).kind == "c" else real
+    return {
+        "data": np.resize(numbers.astype(dtype), (items, width)),
+        "segment_ids": rng.randint(-1, segments, items).astype("int32"),
+        "num_segments": np.array(segments, "int32"),
+    }
+
+
+def in_order(rng: RandomState, dtype: DTypeLike, **sizes: int) -> Arguments:
+    """Every other segment is empty."""
+    drawn = unsorted(rng, dtype, **sizes)
+    return {"data": drawn["data"], "segment_ids": 2 * np.sort(drawn["segment_ids"] + 1)}
+
+
+def sums(data: Array, segment_ids: Array, num_segments: Array | None = None) -> Any:
+    count = segment_ids.max() + 1 if num_segments is None else num_segments
+    return (segment_ids == np.arange(count)[:, None]).astype("float64") @ data

@@ -1,0 +1,44 @@
+// The ordered scatter, for tensors.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_SCATTER_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_SCATTER_H_
+
+#include <cstdint>
+#include <limits>
+
+#include "tensorflow/core/framework/op_kernel.h"
+#include "tensorflow/core/kernels/deterministic/ops/op_tensors.h"
+#include "tensorflow/core/kernels/deterministic/scatter.h"
+
+namespace tensorflow {
+namespace deterministic {
+
+inline Indices IndicesOf(const Tensor& tensor) {
+  return {DataOf<const void>(tensor), tensor.NumElements(), 1,
+          tensor.dtype() == DT_INT64};
+}
+
+// One column of a matrix.
+inline Indices IndicesOf(const Tensor& matrix, int column) {
+  const int size = DataTypeSize(matrix.dtype());
+  return {DataOf<const char>(matrix) + column * size, matrix.dim_size(0),
+          static_cast<int32_t>(matrix.dim_size(1)), matrix.dtype() == DT_INT64};
+}
+
+constexpr int64_t kNoLeast = std::numeric_limits<int64_t>::min();
+constexpr int64_t kNoMost = std::numeric_limits<int64_t>::max();
+
+// Refuses an index outside [least, most], on the CPU. The GPU's kernels skip
+// such an index instead, so that the host need not wait for them.
+Status CheckIndices(OpKernelContext* context, const char* name, Indices indices,
+                    int64_t least, int64_t most);
+
+// Adds rows of `data` to rows of `output`, on the op's device. `data` has one
+// row for each item, or one for them all. `start` is null for zeros.
+void ScatterRows(OpKernelContext* context, const Destinations& to,
+                 const Tensor& data, const Tensor* start, Tensor* output);
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_SCATTER_H_
