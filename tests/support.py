@@ -5,6 +5,7 @@ import csv
 import hashlib
 import shutil
 import subprocess
+import tomllib
 import zipfile
 
 from samebits.project import Project
@@ -62,6 +63,8 @@ MINIATURE = {
         "  def ensure_initialized(self):\n"
         "    if not self.ready:\n"
         "      self.options = TFE_NewContextOptions()\n"
+        "  def config(self):\n"
+        "    return config\n"
     ),
     "tensorflow/python/eager/def_function.py": (
         "class Function:\n  def _initialize(self):\n    pass\n"
@@ -127,6 +130,16 @@ def copy_project(folder):
     for name in ("patches", "templates", "build"):
         shutil.copytree(ROOT / name, folder / name)
     return Project(folder)
+
+
+def keep_only_image_patches(project):
+    """For a test that compiles everything again, and needs no more."""
+    path = project.patches / "series.toml"
+    names = tomllib.loads(path.read_text())["patches"]
+    dropped = names[names.index("ordered-scatter") : names.index("tf-determinism")]
+    for name in dropped:
+        replace(path, f'  "{name}",\n', "")
+        shutil.rmtree(project.patches / name)
 
 
 def replace(path, old, new):

@@ -13,8 +13,9 @@ def reused_buffers(place: Callable[[Any], str]) -> Any:
         def add(tensors: Any, ones: Any) -> Any:
             own = [tensor * one for tensor, one in zip(tensors, ones)]
             with tf.compat.v1.get_default_graph().device(place):
-                # The others are returned too, so their buffers are not free.
-                return [tf.add_n(own), *own[:lender], *own[lender + 1 :]]
+                first = tf.add_n(own)
+                # The others are needed later, so their buffers are not free.
+                return first, tf.add_n([first, *own[:lender], *own[lender + 1 :]])
 
         with tf.device("/CPU:0"):
             ones = [tf.constant(1.0) for _ in addends]

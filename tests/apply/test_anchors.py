@@ -110,3 +110,16 @@ def test_a_class_is_set_off_and_its_names_must_be_imported():
 
 def test_a_replacement_lines_up_under_its_phrase():
     assert "(c and\n      d and\n      kept.b())" in edited(replace="kept.a()", insert="c and\nd")
+
+
+@pytest.mark.parametrize(
+    ("rest", "kept"),
+    [
+        ("", ""),
+        ("else:\n  # Why.\n  one()\n\n  two()\n", "# Why.\none()\n\ntwo()\n"),
+        ("elif b:\n  one()\n", "if b:\n  one()\n"),
+    ],
+)
+def test_an_if_that_is_left_empty_goes_and_its_other_branch_stays(rest, kept):
+    source = f"if (a and\n    c):\n  # Old.\n  gone()\n{rest}last()\n"
+    assert edited(source, remove="gone") == f"{kept}last()\n"

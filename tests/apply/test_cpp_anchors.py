@@ -89,3 +89,14 @@ def test_edits_take_whole_statements(keys, expected):
 def test_a_miss_shows_the_closest_text(keys, message):
     with pytest.raises(EditError, match=message):
         edit(**keys)
+
+
+def test_a_phrase_picks_one_of_the_specializations_that_share_a_name():
+    source = "".join(
+        f"template <>\nstruct Op<{kind}> {{\n  void Run() {{\n    On{kind}();\n  }}\n}};\n"
+        for kind in ("Cpu", "Gpu")
+    )
+    edit = Edit(route="source", file="a.cc", function="Op::Run", before="OnGpu", insert="Ours();")
+    assert "Ours();\n\n    OnGpu();" in apply_edit(source, edit)
+    with pytest.raises(EditError, match="2"):
+        apply_edit(source, edit.model_copy(update={"before": "On"}))

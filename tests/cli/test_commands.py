@@ -1,5 +1,6 @@
 import errno
 import json
+import re
 import os
 import re
 import subprocess
@@ -9,7 +10,7 @@ import pytest
 
 from samebits import files
 from samebits.patchset import revisions
-from tests.support import ROOT, replace
+from tests.support import ROOT, ROOT, replace
 
 
 def test_an_unknown_version_is_bad_input(samebits):
@@ -63,12 +64,35 @@ def test_list_says_why_a_release_lacks_a_patch(samebits, project):
 
 
 def test_list_shows_each_range(samebits):
-    assert "resize-bilinear-grad  <2.4  " in samebits("patches", "list").out
-    listed = json.loads(samebits("patches", "list", "--tf", "2.21", "--json").out)["patches"]
-    assert [patch["name"] for patch in listed if patch["ops"]] == [
-        "resize-nearest-grad",
-        "crop-and-resize-grad",
+    assert re.search("resize-bilinear-grad +<2.4 ", samebits("patches", "list").out)
+    found = json.loads(samebits("patches", "list", "--tf", "2.7", "--json").out)
+    ops = {patch["name"]: patch["ops"] for patch in found["patches"]}
+    assert (ops["add-n"], ops["scatter-add"]) == (["AddN"], ["ResourceScatterAdd"])
+    left_out = [patch["name"] for patch in found["left_out"]]
+    assert "segment-sum" in left_out
+    assert ops.keys().isdisjoint(left_out)
+
+
+def test_the_docs_have_todays_table_of_ops(samebits):
+    assert samebits("patches", "table").out in (ROOT / "docs/ops.md").read_text()
+
+
+def test_the_table_says_where_each_op_is_patched_fixed_or_open(samebits):
+    def states(op, *lines):
+        rows = json.loads(samebits("patches", "table", "--json").out)["rows"]
+        return [[row["states"][line] for line in lines] for row in rows if op in row["ops"]]
+
+    assert states("DenseBincount", "2.2", "2.3") == [[None, "patched"]]
+    assert states("BiasAddGrad", "2.0", "2.1", "2.8") == [
+        ["patched", "fixed upstream", "fixed upstream"],
+        [None, "open", "fixed upstream"],
     ]
+
+
+def test_a_range_for_an_op_that_the_patch_lacks_is_refused(samebits, project):
+    replace(project.patches / "bincount/patch.toml", "{ DenseBincount", "{ Dense")
+    result = samebits("patches", "list")
+    assert (result.code, "'op_ranges' names Dense," in result.err) == (2, True)
 
 
 def test_show_gives_the_reason_and_the_anchors(samebits):

@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 
 import pytest
@@ -77,16 +78,18 @@ def test_a_wheel_is_held_to_its_own_patches_or_else_to_all(project, tmp_path):
     assert Subject.of(project, older).ops == ["ResizeNearestNeighborGrad"]
     scope = Matrix.of(project, Subject.of(project, older), Selection(), gpus=[]).scope
     assert "(the wheel lacks crop-and-resize-grad)" in scope.filters
-    assert len(Subject.of(project, claiming(tmp_path / NAME)).ops) == 4
+    assert {"AddN", "CropAndResizeGradBoxes"} < set(
+        Subject.of(project, claiming(tmp_path / NAME)).ops
+    )
 
 
-def test_a_wheel_of_the_first_revision_keeps_its_control_and_its_whole_matrix(project, tmp_path):
+def test_a_wheel_of_the_first_revision_keeps_its_control_and_its_own_cases(project, tmp_path):
     """Its provenance has no `pinned`, and its series had fewer shared patches."""
     pinned = stock_of(project, "2.3")
     patches = [
         {"name": patch.name, "ops": patch.manifest.ops, "digest": "0" * 64}
         for patch in series(project)
-        if patch.name not in ("op-support", "stable-grouping", "resize-gather")
+        if re.match("kernel-|overlay-|image-|(resize|crop).*-grad", patch.name)
     ]
     provenance = {
         "format": 1,
@@ -98,7 +101,9 @@ def test_a_wheel_of_the_first_revision_keeps_its_control_and_its_whole_matrix(pr
     with zipfile.ZipFile(write_miniature_wheel(tmp_path / NAME), "a") as archive:
         archive.writestr("tensorflow-2.3.4.dist-info/samebits.json", json.dumps(provenance))
     subject = Subject.of(project, tmp_path / NAME)
-    assert (subject.stock, subject.lacks, len(subject.ops)) == (pinned, (), 4)
+    assert (subject.stock, len(subject.ops)) == (pinned, 4)
+    assert "add-n" in subject.lacks
+    assert "op-support" not in subject.lacks
 
 
 def test_a_vendors_control_must_be_in_the_cache_or_named(project, cache, tmp_path):

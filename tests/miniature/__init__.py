@@ -1,7 +1,7 @@
 """Miniature checkouts: upstream's paths, class names and targets, and none of its code.
 
 One compiles a few ops against an official wheel's headers, and adds them to that wheel, where they
-outrank the stock kernels. Unpatched, they only fill their output with a marker: 100, 101, 102...
+outrank the stock kernels. Unpatched, they fail, or fill their output with a marker: 100, 101...
 """
 
 import os
@@ -73,7 +73,7 @@ def create_in_cache(layout):
 def create_for_patching(layout, folder):
     """Only the version and the files that patches edit. It needs no tools, and cannot be built."""
     layout = LAYOUTS[layout]
-    wanted = (f"{layout.kernels}/", "tensorflow/core/public/", "tensorflow/tf_version.bzl")
+    wanted = ("tensorflow/core/kernels/", "tensorflow/core/public/", "tensorflow/tf_version.bzl")
     wanted += ("tensorflow/python/", "RELEASE.md")
     texts = {
         name: _with_notice(name, templates.render(path, layout=layout))

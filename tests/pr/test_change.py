@@ -15,7 +15,7 @@ from tests.pr.names import BRANCH, CROP, NEAREST, PACKAGE
 from tests.support import git, replace
 
 FOREIGN = re.compile(
-    r"samebits|overlay|stock|patch|\+det|x86|avx|sse2|_mm_|__builtin|__attribute__|madvise"
+    r"samebits|overlay|stock|\bpatch|\+det|x86|avx|sse2|_mm_|__builtin|__attribute__|madvise"
     r"|<sys/|unistd|strings\.h|-ffp|copts|#pragma|\bCpu\b|OpCpu",
     re.IGNORECASE,
 )

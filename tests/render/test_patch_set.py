@@ -32,10 +32,12 @@ def test_one_template_serves_each_line(project, version, file, present, absent):
 
 
 def test_the_routes_differ_only_in_glue(project):
+    both = {patch.name for patch in render_patches(project, resolve(project, "2.3"), "source")}
     overlay, source = (
         {
             path.removeprefix(f"{PACKAGE}/").replace(".cu.cc", ".cu"): text
             for patch in render_patches(project, resolve(project, "2.3"), route)
+            if patch.name in both
             for path, text in patch.files.items()
         }
         for route in ("overlay", "source")

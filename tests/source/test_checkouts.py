@@ -40,7 +40,7 @@ def everything(folder):
 
 @pytest.mark.parametrize(
     ("layout", "kernels", "ops"),
-    [("old", "tensorflow/core/kernels", 3), ("new", "tensorflow/core/kernels/image", 2)],
+    [("old", "tensorflow/core/kernels", 11), ("new", "tensorflow/core/kernels/image", 3)],
 )
 def test_each_layout_gets_the_in_tree_form(apply, tmp_path, layout, kernels, ops):
     result = apply(miniature.create_for_patching(layout, tmp_path / layout))
@@ -118,11 +118,11 @@ def test_git_am_applies_the_series_and_line_endings_stay(samebits, apply, checko
     assert patched.count(b"\n") == patched.count(ending)
 
     Path("series").mkdir()
-    Path("series/0099-mine.patch").write_text("mine")
+    Path("series/0999-mine.patch").write_text("mine")
     rendered = samebits("render", "--src", checkout, "--out", "series")
-    assert Path("series/0099-mine.patch").exists()
+    assert Path("series/0999-mine.patch").exists()
     command = rendered.out.split("`")[1].split()
-    git(checkout, *command[1:], "--quiet", *sorted(Path.cwd().glob("series/000*")))
+    git(checkout, *command[1:], "--quiet", *sorted(Path.cwd().glob("series/00*")))
     assert git(checkout, "rev-parse", "HEAD^{tree}") == git(OUT, "rev-parse", "HEAD^{tree}")
     assert "patched already" in apply(out="again").err
 

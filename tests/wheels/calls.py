@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import ml_dtypes
 import numpy as np
 
+from samebits.cases import catalog
+from samebits.patchset.series import patches_for
+from samebits.project import Project
+
 BILINEAR = "ResizeBilinearGrad"
 NEAREST = "ResizeNearestNeighborGrad"
 CROP_IMAGE = "CropAndResizeGradImage"
@@ -16,9 +20,23 @@ FLOATS = ["float16", "float32", "float64"]
 class Call:
     op: str
     arguments: dict
+    output: int = 0
 
     def but(self, **changes):
-        return Call(self.op, self.arguments | changes)
+        return Call(self.op, self.arguments | changes, self.output)
+
+
+def declared(release):
+    """The calls of every patch's cases.toml but the image gradients', each with its case."""
+    return [
+        (Call(case.declared.op, case.arguments(), case.output), case)
+        for case in catalog.of_patches(patches_for(Project.own(), release), release)
+        if isinstance(case, catalog.CallCase) and not case.id.startswith(("Resize", "Crop"))
+    ]
+
+
+def first_of_each_op(release):
+    return {call.op: call for call, _ in reversed(declared(release))}
 
 
 def dtypes(op, release, on_gpu=False):

@@ -58,3 +58,10 @@ def simulated(installed):
 @pytest.fixture(params=["cpu", "simulated-gpu"])
 def ours(request, workers, simulated):
     return workers[2] if request.param == "cpu" else simulated
+
+
+@pytest.fixture(scope="session")
+def devices_2_3(install):
+    """The CPU and the simulated GPU of the line that has most backports, with the switch on."""
+    with install("2.3").worker(2, TF_DETERMINISTIC_OPS=1) as cpu, install("2.3").simulated() as gpu:
+        yield cpu, gpu

@@ -91,7 +91,8 @@ class Installed:
             yield Caller(worker, device)
 
     def simulated(self, device="/GPU:0", switch=1, **machine):
-        return self.worker(1, device=device, TF_DETERMINISTIC_OPS=switch, **simulation(**machine))
+        variables = simulation(tensorflow=self.release.version, **machine)
+        return self.worker(1, device=device, TF_DETERMINISTIC_OPS=switch, **variables)
 
 
 def simulation(**machine):
@@ -109,7 +110,7 @@ class Caller:
         return "GPU" in self.device
 
     def reruns(self, call, mode="eager", count=1):
-        return self.worker.run((mode, call.op, call.arguments, self.device), count)
+        return self.worker.run((mode, call.op, call.arguments, self.device, call.output), count)
 
     def run(self, call, mode="eager"):
         return self.reruns(call, mode).results[0]

@@ -17,7 +17,7 @@ from samebits.project import Project
 from samebits.release import choose
 from samebits.release.stock import stock_wheel
 from samebits.wheel import archive
-from tests.support import ROOT, git, replace
+from tests.support import ROOT, git, keep_only_image_patches, replace
 from tests.wheels.harness import check
 from tests.wheels.remote_cache import serving
 
@@ -172,6 +172,7 @@ def test_from_a_folder_and_over_a_damaged_wheel(install, clone, tmp_path):
     ids=["takeover-without-effect", "float-atomic", "compile-error"],
 )
 def test_a_bad_build_gives_no_wheel(project, tmp_path, capsys, path, old, new, code, message):
+    keep_only_image_patches(project)
     replace(project.root / path, old, new)
     assert cli.run(["wheel", "2.3", "--out", str(tmp_path / "dist")], project) == code
     assert message in capsys.readouterr().err

@@ -59,10 +59,10 @@ def test_our_kernels_are_exact_under_flags_that_make_the_miniatures_own_inexact(
 
 
 def test_it_gives_the_overlays_bits_on_both_devices(built, install):
-    """Unpatched, its ops give only a marker, so a result that matches came from our kernels."""
+    """Unpatched, its ops compute nothing, so a result that matches came from our kernels."""
     wheel, _ = built
     command = [sys.executable, "-m", "samebits", "matrix", "--json", "--wheel", wheel]
-    out = check([*command, "--cell", "*Grad*/oracle"], env=variables()).stdout
+    out = check([*command, "--cell", "[A-Z]*/oracle"], env=variables()).stdout
     ours = {cell["id"]: cell["patched"]["sha256"] for cell in json.loads(out)["cells"]}
     assert {name.split("/")[1] for name in ours} == {"cpu", "simulated-gpu"}
 

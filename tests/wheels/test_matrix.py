@@ -14,12 +14,13 @@ from samebits.matrix.plan import Selection
 from samebits.matrix.run import Matrix
 from samebits.matrix.subject import Subject
 from samebits.pipeline.overlay import Overlay
+from samebits.project import Project
 from samebits.report import storage
 from samebits.report.model import Report
 from samebits.runner.environment import Environment
 from samebits.wheel import archive
 from samebits.wheel.pack import LIBRARY
-from tests.support import replace, stock_of
+from tests.support import keep_only_image_patches, replace, stock_of
 from tests.wheels.harness import official, simulation
 
 FAULTS = Path(__file__).with_name("planted_faults.h")
@@ -50,14 +51,19 @@ def test_our_wheel_passes_and_stock_fails_beside_it(installed):
     assert {"u-net", "mask-r-cnn", "crop-and-resize-grad"} < report.verdicts.keys()
     assert report.hosts[0].devices["simulated-gpu"].kind == "simulated"
 
-    # Not just one of each patch: every case on the simulator could have failed.
-    reruns = [c for c in report.cells if (c.device, c.axis) == ("simulated-gpu", "rerun")]
+    # Not just one of each patch: every op could have failed on the simulator, and every image case.
+    on_gpu = [cell for cell in report.cells if cell.device == "simulated-gpu"]
+    reruns = [c for c in on_gpu if c.axis == "rerun" and c.id.startswith(("Resize", "Crop"))]
     assert [cell.id for cell in reruns if not cell.control_failed] == []
     old = installed.release.line == "2.3"
     assert {cell.stock.status for cell in reruns} == {"differs" if old else "raised"}
-    assert len({cell.case.split(",")[0] for cell in reruns}) == (6 if old else 5)
-    models = [c for c in report.cells if c.id.endswith("simulated-gpu,process=2/process")][-2:]
-    assert [(c.case, c.control_failed) for c in models] == [("u-net", True), ("mask-r-cnn", True)]
+    proven = {cell.case.split(",")[0] for cell in on_gpu if cell.control_failed}
+    # AddN has a program for that. Stock 2.3 takes no weights in a Bincount on the GPU.
+    rest = set(Subject.of(Project.own(), installed.wheel).ops) - proven
+    assert rest == ({"AddN", "Bincount"} if old else {"AddN"})
+    assert {"reused-buffers", "u-net", "mask-r-cnn", "detector"} < proven
+    (detector,) = (cell for cell in on_gpu if cell.id == "detector/simulated-gpu,seed=2/seed")
+    assert detector.stock.status == ("differs" if old else "raised")
     assert any(case.heat for case in report.cases) == old
 
 
@@ -93,6 +99,7 @@ def test_shards_merge_and_a_control_that_never_fails_is_unproven(
 
 
 def test_each_planted_fault_is_caught(project, matrix, tmp_path, monkeypatch, capsys):
+    keep_only_image_patches(project)
     kernels = project.templates / "kernels"
     replace(kernels / "exact.h", "#if !defined(__CUDA_ARCH__)", "#if 1")
     barrier = "    __syncthreads();\n  }"

@@ -3,12 +3,21 @@
 import json
 import sys
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from samebits.apply.anchors import apply_edit
+from samebits.apply.repository import Repository
+from samebits.cache import Cache
+from samebits.compile.flags import BazelFlags
+from samebits.patchset.series import series
+from samebits.pr import trial
+from samebits.pr.branch import Branch
+from samebits.pr.change import Change
 from samebits.project import Project
 from samebits.render.patch import render_patches
+from samebits.source.checkout import Checkout
 from tests import miniature
 from tests.support import NEWEST, git
 from tests.wheels.harness import check, simulation, variables
@@ -41,10 +50,45 @@ def test_a_branch_builds_and_passes_the_tests_that_it_adds(
     assert "has not been built" not in text
 
 
+def test_the_other_pull_requests_merge_in_turn_and_pass_their_tests(checkout, install, tmp_path):
+    """In one build, since each takes minutes."""
+    project, validated = Project.own(), install(NEWEST)
+    assert "cells passed" in validated.matrix
+    git(checkout, "switch", "--create", "merged", "master")
+    changes = []
+    for patch in series(project):
+        if patch.manifest.pull_request and not patch.name.startswith(("resize", "crop")):
+            changes.append(Change.of(project, patch, Checkout.in_folder(checkout), 2026))
+            command = [sys.executable, "-m", "samebits", "pr", "prepare", patch.name]
+            command += ["--src", checkout, "--base", "merged", "--wheel", validated.wheel]
+            check([*command, "--out", tmp_path])
+            git(checkout, "merge", "--ff-only", f"determinism/{patch.name}")
+    edits = tuple(edit for change in changes for edit in change.patches[-1].edits)
+    whole = replace(changes[-1], patches=[replace(changes[-1].patches[-1], edits=edits)])
+    branch = Branch(Repository(checkout), changes[-1].patch.name)
+    tried = trial.run(project, Cache.of_user(), whole, branch, "3.11", BazelFlags())
+    assert (len(changes), tried.passed, tried.control_passed) == (8, 18, 0)
+
+
+def test_the_add_n_anchors_match_the_header_in_the_2_3_wheel(install):
+    ours = install("2.3")
+    (patch,) = (
+        p for p in render_patches(Project.own(), ours.release, "source") if p.ops == ("AddN",)
+    )
+    text = (
+        ours.python.parents[1]
+        / f"lib/python3.8/site-packages/tensorflow/include/{patch.edits[-1].file}"
+    ).read_text()
+    for edit in patch.edits[1:]:
+        text = apply_edit(text, edit)
+    assert text.index("add_n_op.h") < text.index("deterministic::AddN") < text.index("reused_input")
+
+
 def test_upstreams_own_test_of_the_crop_gradients_passes_on_a_gpu_once_edited(install, tmp_path):
     """The official wheel ships that file, so this is the real text."""
     ours = install(NEWEST)
-    edit = render_patches(Project.own(), ours.release, "upstream")[-1].edits[-1]
+    patches = {one.name: one for one in render_patches(Project.own(), ours.release, "upstream")}
+    edit = patches["crop-and-resize-grad"].edits[-1]
     with zipfile.ZipFile(ours.wheel) as archive:
         edited = apply_edit(archive.read(edit.file).decode(), edit)
     (tmp_path / "edited.py").write_text(f"{edited}\nconfig.enable_op_determinism()\ntest.main()\n")

@@ -1,6 +1,7 @@
 """Judges a new wheel's takeover by its effect. That the swap ran proves nothing."""
 
 import functools
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,7 +50,8 @@ class Proof:
     def summary(self) -> Iterator[str]:
         ours = "Our CPU kernels ran with the switch on, and only then:"
         yield ours if self.counts_calls else "These repeat on the CPU with the switch on:"
-        yield f"  {', '.join(seen.op for seen in self.on)}"
+        ops = ", ".join(seen.op for seen in self.on)
+        yield from textwrap.wrap(ops, 100, initial_indent="  ", subsequent_indent="  ")
         yield "Their GPU kernels are compiled and linted. `samebits matrix` runs them."
         for off, on in zip(self.off, self.on, strict=True):
             if on.stock_races and self.counts_calls:

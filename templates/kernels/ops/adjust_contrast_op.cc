@@ -27,7 +27,9 @@ void AdjustContrastv2(OpKernelContext* context) {
               WrongShape("images", images, "be at least 3-D"));
   OP_REQUIRES_OK(context, CheckShape("contrast_factor", context->input(1), {}));
   Tensor* output = nullptr;
-  OP_REQUIRES_OK(context, context->allocate_output(0, images.shape(), &output));
+  const auto dims = images.shape().dim_sizes();
+  OP_REQUIRES_OK(context,
+                 AllocateOutput(context, {dims.begin(), dims.end()}, &output));
   if (images.NumElements() == 0) return;
 
   ContrastShape shape{0, images.dim_size(rank - 3), images.dim_size(rank - 2),

@@ -1,7 +1,7 @@
 // The GPU entry points of Bincount and DenseBincount.
 
 #include "tensorflow/core/kernels/deterministic/gpu.h"
-#include "tensorflow/core/kernels/deterministic/math/bincount.h"
+#include "tensorflow/core/kernels/deterministic/math/bins.h"
 #include "tensorflow/core/kernels/deterministic/ops/gpu_entry.h"
 
 namespace tensorflow {

@@ -1,6 +1,6 @@
 #include "tensorflow/core/kernels/deterministic/ops/dilation_grad_op.h"
 
-#include "tensorflow/core/kernels/deterministic/nn/dilation_grad.h"
+#include "tensorflow/core/kernels/deterministic/nn/dilation.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tree.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_windows.h"

@@ -1,6 +1,6 @@
 // The GPU entry points of the gradients of fake quantization.
 
-#include "tensorflow/core/kernels/deterministic/nn/fake_quant_grad.h"
+#include "tensorflow/core/kernels/deterministic/nn/fake_quant.h"
 #include "tensorflow/core/kernels/deterministic/ops/gpu_entry.h"
 #include "tensorflow/core/kernels/deterministic/tree_gpu.h"
 

@@ -1,6 +1,6 @@
 // The GPU entry points of FusedBatchNormGrad with is_training=False.
 
-#include "tensorflow/core/kernels/deterministic/nn/frozen_batch_norm_grad.h"
+#include "tensorflow/core/kernels/deterministic/nn/frozen_batch_norm.h"
 #include "tensorflow/core/kernels/deterministic/ops/gpu_entry.h"
 #include "tensorflow/core/kernels/deterministic/tree_gpu.h"
 

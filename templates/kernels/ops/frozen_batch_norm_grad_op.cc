@@ -1,6 +1,6 @@
 #include "tensorflow/core/kernels/deterministic/ops/frozen_batch_norm_grad_op.h"
 
-#include "tensorflow/core/kernels/deterministic/nn/frozen_batch_norm_grad.h"
+#include "tensorflow/core/kernels/deterministic/nn/frozen_batch_norm.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tensors.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tree.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"

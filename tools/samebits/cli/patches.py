@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import asdict
 
 import click
 
@@ -7,7 +8,7 @@ from samebits.cases import catalog
 from samebits.cli.common import json_option, patches_option, print_json, print_table, release_for
 from samebits.cli.target import Target, src_option, takes_target
 from samebits.errors import VerdictError
-from samebits.patchset import revisions
+from samebits.patchset import coverage, revisions
 from samebits.patchset.manifest import Edit
 from samebits.patchset.series import Patch, find, patches_for, series
 from samebits.pipeline.source import Source
@@ -76,6 +77,19 @@ def show(project: Project, name: str, as_json: bool) -> None:
     for heading, lines in sections.items():
         for index, line in enumerate(lines):
             click.echo(f"{'' if index else heading:12}{line}")
+
+
+@patches.command()
+@patches_option
+@json_option
+@click.pass_obj
+def table(project: Project, as_json: bool) -> None:
+    """Show each op by TensorFlow line, in Markdown: patched, fixed upstream, or open."""
+    rows = coverage.coverage(project)
+    if as_json:
+        print_json(rows=[asdict(row) for row in rows])
+    else:
+        click.echo(coverage.as_markdown(rows), nl=False)
 
 
 @patches.command()

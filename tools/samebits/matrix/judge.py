@@ -1,6 +1,5 @@
 """Judges a cell by its runs."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -16,8 +15,6 @@ from samebits.runner.worker import Array, CrashedError, HungError, Reruns, Worke
 
 # Along these, the same call is made again. Stock differing along another axis is no race.
 _RERUN_AXES = ("rerun", "process", "seed", "load")
-# Stock also says Unimplemented of a layout that it lacks, and that is no evidence.
-_REFUSAL = re.compile("UnimplementedError.*determinis", re.IGNORECASE)
 _MESSAGE_LENGTH = 500
 
 
@@ -41,7 +38,7 @@ class Judge:
         stock = self._outcome(cell, "stock") if cell.case.needs_control else None
         control_failed = False
         if stock and cell.axis in _RERUN_AXES:
-            control_failed = bool(_REFUSAL.match(stock.message))
+            control_failed = any(map(_is_refusal, self._runs(cell, "stock")))
             if stock.status == "differs":
                 control_failed = cell.setting.device != "simulated-gpu" or self._is_credible(cell)
                 if not control_failed:
@@ -149,6 +146,12 @@ class Judge:
             if op in self.patched_ops and not (enough or self.is_from_source):
                 return Difference(f"our kernel for {op} ran {calls} times in {run.runs} runs")
         return None
+
+
+def _is_refusal(run: Result) -> bool:
+    """Stock also says Unimplemented of a layout that it lacks, and that is no evidence."""
+    text = str(run) if isinstance(run, WorkerError) else ""
+    return text.startswith("UnimplementedError") and "determinis" in text.lower()
 
 
 def _misplaced(cell: Cell, run: Reruns) -> Difference | None:

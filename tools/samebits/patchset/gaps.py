@@ -1,4 +1,4 @@
-"""Where stock TensorFlow is known not to be deterministic."""
+"""Where TensorFlow is known not to be deterministic, and no patch helps."""
 
 from samebits import documents
 from samebits.documents import Document
@@ -17,6 +17,9 @@ class _Gaps(Document):
     gap: tuple[Gap, ...]
 
 
+def all_gaps(project: Project) -> tuple[Gap, ...]:
+    return documents.load(project.patches / "gaps.toml", _Gaps).gap
+
+
 def gaps_of(project: Project, release: Release) -> list[Gap]:
-    known = documents.load(project.patches / "gaps.toml", _Gaps).gap
-    return [gap for gap in known if gap.covers(release)]
+    return [gap for gap in all_gaps(project) if gap.covers(release)]

@@ -137,7 +137,7 @@ class Manifest(Document, Ranged):
     title: OneLine
     why: Prose
     ops: tuple[OpName, ...] = ()
-    op_ranges: dict[OpName, Range] = {}  # For those that it takes on only some of its lines.
+    op_ranges: dict[OpName, Range] = Field(default_factory=dict)  # Where narrower than its own.
     can_skip: bool = False  # For a patch with no ops, whose Python asks whether it is active.
     upstream: Prose | None = None
     fixed_in: Line | None = None

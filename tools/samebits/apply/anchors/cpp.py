@@ -19,7 +19,7 @@ def apply_edit(source: str, edit: Edit) -> str:
     text = source.encode()
     root = Parser(Language(tree_sitter_cpp.language())).parse(text).root_node
     code = _without_comments(text, root)
-    function = _function(root, edit.function) if edit.function else None
+    function = _function(code, root, edit.function, edit.phrase) if edit.function else None
     body = function.child_by_field_name("body") if function else None
     _require_names(code, function or root, edit.needs)
 
@@ -67,10 +67,15 @@ def _without_comments(text: bytes, root: Node) -> bytes:
     return bytes(code)
 
 
-def _function(root: Node, name: str) -> Node:
+def _function(code: bytes, root: Node, name: str, phrase: str | None) -> Node:
+    """Of specializations that share the name, the one that holds the phrase."""
     functions = [(_name(node), node) for node in _walk(root) if node.type == "function_definition"]
+    named = [one for one in functions if one[0] == name and one[1].child_by_field_name("body")]
+    holding = [
+        one for one in named if phrase and phrase.encode() in code[slice(*one[1].byte_range)]
+    ]
     _, function = only(
-        [match for match in functions if match[0] == name and match[1].child_by_field_name("body")],
+        holding or named,
         lambda match: (match[1].start_point.row + 1, match[0]),
         name,
         [(node.start_point.row + 1, own) for own, node in functions],

@@ -56,7 +56,7 @@ def _insert(lines: list[str], statement: ast.stmt, block: str, after: bool) -> N
 
 
 def _remove(lines: list[str], statement: ast.stmt, module: ast.Module) -> None:
-    """With the blank lines after it, and the imports that only it used."""
+    """With the blank lines after it, the imports that only it used, and an `if` left empty."""
     _indent(lines, statement)
     end = _last_line(statement)
     if lines[end - 1].encode()[statement.end_col_offset :].lstrip().startswith(b";"):
@@ -64,11 +64,29 @@ def _remove(lines: list[str], statement: ast.stmt, module: ast.Module) -> None:
     while end < len(lines) and not lines[end].strip():
         end += 1
     gone = set(range(_first_line(statement) - 1, end))
+    for owner in ast.walk(module):
+        if isinstance(owner, ast.If) and owner.body == [statement]:
+            gone.update(range(owner.lineno - 1, end), _unwrap_else(lines, owner, end))
     uses = _uses(module)
     for name, node in _imports(module).items():
         if len(node.names) == 1 and 0 < _uses(statement)[name] == uses[name]:
             gone.update(range(node.lineno - 1, _last_line(node)))
     lines[:] = [line for index, line in enumerate(lines) if index not in gone]
+
+
+def _unwrap_else(lines: list[str], owner: ast.If, start: int) -> range:
+    """Moves out its else branch, which begins at or after line `start`. Gives the line to drop."""
+    if not owner.orelse:
+        return range(0)
+    first = next(n for n in range(start, len(lines)) if not lines[n].lstrip().startswith("#"))
+    if lines[first].lstrip().startswith("elif"):
+        lines[first] = lines[first].replace("elif", "if", 1)
+        return range(0)
+    extra = len(_indent(lines, owner.orelse[0])) - owner.col_offset
+    for number in range(first + 1, _last_line(owner)):
+        lines[number] = lines[number][extra:] if lines[number][:extra].isspace() else lines[number]
+        lines[number] = lines[number] or "\n"
+    return range(first, first + 1)
 
 
 def _indent(lines: list[str], statement: ast.stmt) -> str:

@@ -38,9 +38,11 @@ class _Studio:
         return self.recorder.plan(trace.take(self.trace)), result
 
     def check(self, case: CallCase) -> Plan:
-        """The digest to expect is that of the CPU kernel, so it does not rest on the simulator."""
-        wanted = self.worker.run(recipe(case, Setting("cpu"), ())).results[0]
+        """The digest to expect is the CPU's, unless only the GPU takes the case."""
         plan, result = self.record(case)
+        wanted = result
+        if not is_exempt(case, "oracle", "cpu"):
+            wanted = self.worker.run(recipe(case, Setting("cpu"), ())).results[0]
         if difference := compare.in_bits(result, wanted):
             raise VerdictError(f"{case.id} differs on the simulated GPU: {difference.message}.")
         return {

@@ -32,6 +32,25 @@ struct Marker<CPUDevice, T> {
 #define OUTRANKING(op, device, T) \
   Name(op).Device(DEVICE_##device).TypeConstraint<T>("T").Priority(1)
 
+// The ops that have no marker: unpatched, they fail.
+#define DOES_NOT_COMPUTE(context) \
+  context->SetStatus(errors::Internal("The miniature lacks this op."))
+
+template <typename T>
+T Attribute(OpKernelConstruction* context, const char* name) {
+  T value{};
+  context->SetStatus(context->GetAttr(name, &value));
+  return value;
+}
+
+// For every type. `more` continues the builder.
+#define REGISTER_ON(device, op, more, ...)                                   \
+  REGISTER_KERNEL_BUILDER(Name(op).Device(DEVICE_##device).Priority(1) more, \
+                          __VA_ARGS__)
+#define REGISTER_BOTH(op, Class, more)          \
+  REGISTER_ON(CPU, op, more, Class<CPUDevice>); \
+  REGISTER_ON(GPU, op, more, Class<GPUDevice>)
+
 }  // namespace tensorflow
 
 #endif  // MINIATURE_MARKER_H_

@@ -1,7 +1,7 @@
 // What counting needs besides the ordered scatter.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_BINCOUNT_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_BINCOUNT_H_
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_BINS_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_BINS_H_
 
 #include <cstdint>
 
@@ -29,4 +29,4 @@ struct CapAtOne {
 }  // namespace deterministic
 }  // namespace tensorflow
 
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_BINCOUNT_H_
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_BINS_H_

@@ -1,8 +1,8 @@
 // The gradients of grayscale dilation. The input's is a gather of each window's
 // winner, and the filter's a fixed tree for each tap.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DILATION_GRAD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DILATION_GRAD_H_
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DILATION_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DILATION_H_
 
 #include <cstdint>
 
@@ -65,4 +65,4 @@ void DilationFilterGrad(AnyDevice& device, const Windows& windows,
 }  // namespace deterministic
 }  // namespace tensorflow
 
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DILATION_GRAD_H_
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DILATION_H_

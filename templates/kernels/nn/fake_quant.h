@@ -1,8 +1,8 @@
 // The gradients of fake quantization. An input's gradient passes if the input
 // is within its channel's range, and else adds to that of the nearer limit.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FAKE_QUANT_GRAD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FAKE_QUANT_GRAD_H_
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FAKE_QUANT_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FAKE_QUANT_H_
 
 #include <cstdint>
 
@@ -102,4 +102,4 @@ void FakeQuantGrad(AnyDevice& device, TreeShape shape, QuantLimits limits,
 }  // namespace deterministic
 }  // namespace tensorflow
 
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FAKE_QUANT_GRAD_H_
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FAKE_QUANT_H_

@@ -1,0 +1,104 @@
+"""The ordered scatter and the fixed tree add as docs/kernels.md says, and released bits stay."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from samebits.matrix.plan import is_exempt
+from tests.wheels import calls
+from tests.wheels.calls import Call, assert_same_bits
+
+GOLDEN = Path(__file__).with_name("golden-cases.json")
+SEEDS = st.integers(0, 2**32 - 1)
+# Around each size at which an order changes.
+COUNTS = st.sampled_from([0, 1, 32, 33, 1023, 1024, 1025, 2048, 2049]) | st.integers(0, 6000)
+
+
+def in_turn(terms):
+    return np.add.accumulate(np.insert(terms, 0, 0, 0), dtype=terms.dtype)[-1]
+
+
+def in_chunks(terms):
+    chunks = np.split(terms, range(1024, len(terms), 1024))
+    return in_turn(np.stack([in_turn(chunk) for chunk in chunks]))
+
+
+def as_tree(terms):
+    if len(terms) <= 32:
+        return in_turn(terms)
+    blocks = np.split(terms, range(1024, len(terms), 1024))
+    return as_tree(np.stack([in_turn(block[lane::32]) for block in blocks for lane in range(32)]))
+
+
+@pytest.fixture(scope="module")
+def everywhere(workers, simulated):
+    def check(call, wanted):
+        for worker in [*workers.values(), simulated]:
+            assert_same_bits(worker.run_ours(call), wanted)
+
+    return check
+
+
+@settings(max_examples=60)
+@given(COUNTS, st.sampled_from([1, 2, 5, 300, 70000]), st.sampled_from([1, 3, 40]), SEEDS)
+def test_a_row_takes_its_items_in_chunks(everywhere, count, rows, width, seed):
+    rng = np.random.RandomState(seed)
+    width = 1 if rows > 300 else width
+    ids = (rng.uniform(0, 1, count) ** 8 * rows).astype("int64")
+    terms = calls.values(rng, (count, width))
+    wanted = np.zeros((rows, width), "float32")
+    for row in set(ids):
+        wanted[row] = in_chunks(terms[ids == row])
+    arguments = {
+        "a_indices": np.stack([ids, np.arange(count)], 1),
+        "a_values": np.ones(count, "float32"),
+        "a_shape": np.array([rows, count]),
+        "b": terms,
+    }
+    everywhere(Call("SparseTensorDenseMatMul", arguments), wanted)
+    if count:
+        bins = {"input": ids, "size": np.array(rows), "weights": terms[:, 0]}
+        everywhere(Call("DenseBincount", bins), wanted[:, 0])
+
+
+@settings(max_examples=60)
+@given(st.integers(1, 3), COUNTS, st.sampled_from([1, 3, 21]), st.booleans(), SEEDS)
+@example(2, 20000, 3, False, 0)
+@example(2, 20000, 3, True, 0)
+@example(1, 250, 700, False, 0)
+def test_a_channel_is_summed_as_a_tree(everywhere, batch, width, channels, channels_first, seed):
+    grad = calls.values(np.random.RandomState(seed), (batch, 1, width, channels))
+    wanted = as_tree(grad.reshape(-1, channels))
+    grad = grad.transpose(0, 3, 1, 2) if channels_first else grad
+    ones = np.ones(channels, "float32")
+    arguments = dict.fromkeys(["scale", "reserve_space_1", "reserve_space_2"], ones) | {
+        "y_backprop": grad,
+        "x": grad,
+        "is_training": False,
+        "data_format": "NCHW" if channels_first else "NHWC",
+    }
+    everywhere(Call("FusedBatchNormGrad", arguments, output=2), wanted)
+
+
+@pytest.mark.parametrize("count", [3, 8, 9, 17])
+def test_add_n_goes_from_first_to_last_and_rounds_once(everywhere, count):
+    for dtype in ("float16", "float32"):
+        addends = calls.values(np.random.RandomState(count), (count, 700), dtype)
+        wanted = in_turn(addends.astype("float32")).astype(dtype)
+        everywhere(Call("AddN", {"inputs": list(addends)}), wanted)
+
+
+def test_released_bits_stay_on_every_line_and_instruction_set(installed, workers, simulated):
+    golden = json.loads(GOLDEN.read_text())
+    # The last that this processor has is the default, so the worker ends as it began.
+    for name in ("sse2", "avx2", "avx512"):
+        if workers[2].worker.ask("use_instruction_set", name):
+            for call, case in calls.declared(installed.release):
+                ours = simulated if is_exempt(case, "oracle", "cpu") else workers[2]
+                digest = hashlib.sha256(ours.run_ours(call).tobytes()).hexdigest()
+                assert digest[:16] == golden[case.id], (name, case.id)
