@@ -31,4 +31,4 @@ def in_order(rng: RandomState, dtype: DTypeLike, **sizes: int) -> Arguments:
 
 def sums(data: Array, segment_ids: Array, num_segments: Array | None = None) -> Any:
     count = segment_ids.max() + 1 if num_segments is None else num_segments
-    return (segment_ids == np.arange(count)[:, None]).astype("float64") @ data
+    return (segment_ids == np.arange(int(count))[:, None]).astype("float64") @ data

@@ -83,7 +83,7 @@ def detector(place: Place) -> Any:
     mean, variance = rng.uniform(0.5, 1.5, (2, 8)).astype("float32")
 
     def loss(weights: Weights) -> Any:
-        query = tf.reduce_mean(tf.nn.embedding_lookup(weights["words"], words), 1)
+        query = tf.reduce_mean(tf.gather(weights["words"], words), 1)
         fine = tf.raw_ops.FusedBatchNormV3(
             x=_convolve(images, weights["fine"], stride=2),
             scale=weights["scale"][0] / 2,

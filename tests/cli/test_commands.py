@@ -1,6 +1,5 @@
 import errno
 import json
-import re
 import os
 import re
 import subprocess
@@ -10,7 +9,7 @@ import pytest
 
 from samebits import files
 from samebits.patchset import revisions
-from tests.support import ROOT, ROOT, replace
+from tests.support import ROOT, replace
 
 
 def test_an_unknown_version_is_bad_input(samebits):

@@ -13,7 +13,6 @@ import pytest
 
 from samebits import cli, digests
 from samebits.cache import Cache
-from samebits.project import Project
 from samebits.release import choose
 from samebits.release.stock import stock_wheel
 from samebits.wheel import archive
@@ -117,23 +116,29 @@ def test_from_git_with_a_cold_cache_interrupted_offline_and_sharing_a_remote_cac
     finish(offline("matrix", "--wheel", wheel, "--cell", "*Boxes,float32,channels=3/cpu/oracle"))
 
 
-def test_a_vendors_wheel_for_another_python_is_built_and_is_its_own_control(tmp_path):
+def test_a_vendors_wheel_for_another_python_is_built_and_is_its_own_control(
+    project, tmp_path, capsys
+):
     """The official wheel for 3.7, renamed as a vendor would, with no table to vouch for it."""
-    project, cache = Project.own(), Cache.of_user()
+    keep_only_image_patches(project)
+    cache = Cache.of_user()
     official = choose.from_index(project, cache, "2.3", "3.7")
     assert (official.origin, official.name.python) == ("index", "3.7")
     vendors = tmp_path / official.name.changed("2.3.4+acme")
     stems = "tensorflow-2.3.4", "tensorflow-2.3.4+acme"
     archive.rewrite(stock_wheel(official, cache), vendors, *stems, {})
 
-    samebits = [sys.executable, "-m", "samebits"]
-    check([*samebits, "wheel", "--from-wheel", vendors, "--out", tmp_path / "dist"])
+    def samebits(*arguments):
+        assert cli.run(list(map(str, arguments)), project) == 0
+        return capsys.readouterr().out
+
+    samebits("wheel", "--from-wheel", vendors, "--out", tmp_path / "dist")
     (wheel,) = (tmp_path / "dist").iterdir()
     assert re.match(r"tensorflow-2\.3\.4\+det\.\d+\.vendor\.h\w+-cp37-cp37m-", wheel.name)
     sha256 = digests.of_file(vendors)
     vendors.unlink()
     cells = ["--cell", "*Boxes,float32,channels=3/*/oracle"]
-    report = json.loads(check([*samebits, "matrix", "--json", "--wheel", wheel, *cells]).stdout)
+    report = json.loads(samebits("matrix", "--json", "--wheel", wheel, *cells))
     assert (report["wheel"]["stock_sha256"], report["hosts"][0]["python"]) == (sha256, "3.7")
 
 

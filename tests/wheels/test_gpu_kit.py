@@ -78,14 +78,15 @@ def test_it_is_small_and_launches_every_kernel_from_the_shipped_fatbins(kit, ins
     assert sum(path.stat().st_size for path in kit.rglob("*")) < 20e6
     with zipfile.ZipFile(install("2.3").wheel) as archive:
         shipped, library = archive.read(LIBRARY), archive.extract(LIBRARY, tmp_path)
-    assert [path.read_bytes() in shipped for path in kit.glob("kernels/*")] == [True] * 4
+    assert {path.read_bytes() in shipped for path in kit.glob("kernels/*")} == {True}
 
     compilers = Simulator.install(Project.own(), Cache.of_user()).translator.compilers
     entries = re.findall(r"\.entry (\w+)", ptx.extract(library, compilers, tmp_path / "log"))
     checks = json.loads((kit / "kit.json").read_text())["checks"]
     launched = {step.get("kernel") for case in checks for step in case["plan"]["steps"]}
-    # 2.3 has no bfloat16 gradient.
-    assert [name for name in entries if name not in launched and "bf16" not in name] == []
+    # 2.3 registers none of these for the GPU.
+    later = re.compile(r"bf16|sparse_matmul_(?!f32)")
+    assert [name for name in entries if name not in launched and not later.search(name)] == []
 
     # A real driver must be able to compile what was cut out of stock's modules.
     for path in kit.glob("stock/*"):

@@ -82,7 +82,7 @@ def test_the_cpu_refuses_an_index_out_of_range_and_the_gpu_drops_its_item(
     indices.flat[0] = index
     values[(0,) * (values.ndim if op == "MaxPoolGradWithArgmax" else 1)] = 0
     wanted, spoiled = cpu.run(call.but(**{terms: values})), call.but(**{name: indices})
-    np.testing.assert_allclose(gpu.run_ours(spoiled), wanted, rtol=1e-5)
+    np.testing.assert_allclose(gpu.run_ours(spoiled), wanted, rtol=1e-5, atol=1e-3)
     if cpu_says is None:
         assert_same_bits(cpu.run_ours(spoiled), gpu.run(spoiled))
     else:

@@ -8,7 +8,6 @@ from dataclasses import replace
 import pytest
 
 from samebits.apply.anchors import apply_edit
-from samebits.apply.repository import Repository
 from samebits.cache import Cache
 from samebits.compile.flags import BazelFlags
 from samebits.patchset.series import series
@@ -17,7 +16,7 @@ from samebits.pr.branch import Branch
 from samebits.pr.change import Change
 from samebits.project import Project
 from samebits.render.patch import render_patches
-from samebits.source.checkout import Checkout
+from samebits.source.checkout import Checkout, repository_in
 from tests import miniature
 from tests.support import NEWEST, git
 from tests.wheels.harness import check, simulation, variables
@@ -65,7 +64,7 @@ def test_the_other_pull_requests_merge_in_turn_and_pass_their_tests(checkout, in
             git(checkout, "merge", "--ff-only", f"determinism/{patch.name}")
     edits = tuple(edit for change in changes for edit in change.patches[-1].edits)
     whole = replace(changes[-1], patches=[replace(changes[-1].patches[-1], edits=edits)])
-    branch = Branch(Repository(checkout), changes[-1].patch.name)
+    branch = Branch(repository_in(checkout), changes[-1].patch.name)
     tried = trial.run(project, Cache.of_user(), whole, branch, "3.11", BazelFlags())
     assert (len(changes), tried.passed, tried.control_passed) == (8, 18, 0)
 
