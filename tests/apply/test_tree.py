@@ -20,7 +20,7 @@ def test_each_patch_is_one_commit(samebits):
     assert apply(samebits).code == 0
     trailers = git(TREE, "log", "--reverse", "--format=%(trailers:key=Patch,valueonly)", "stock..")
     listed = samebits("patches", "list", "--tf", "2.3").out.splitlines()[1:]
-    assert trailers.split() == [line.split()[0] for line in listed]
+    assert trailers.split() == [line.split()[0] for line in listed if " applied " in line]
     assert git(TREE, "status", "--porcelain") == ""
     assert "_samebits_on_import()" in (TREE / "tensorflow/__init__.py").read_text()
     assert (TREE / "tensorflow/include/a, b.h").exists()

@@ -61,7 +61,9 @@ class Installed:
         wheel = build(line, folder / "dist")
         python = Environment(folder / "venv").python
         check([python_for(release), "-m", "venv", folder / "venv"])
-        check([python, "-m", "pip", "install", "--no-compile", wheel], env=variables())
+        # Not the new environment's own pip, which for Python 3.7 is too old to backtrack.
+        pip = [python_for(release), "-m", "pip", "--python", python]
+        check([*pip, "install", "--no-compile", wheel], env=variables())
         with zipfile.ZipFile(official(release)) as archive:
             members = [name for name in archive.namelist() if "/include/" not in name]
             archive.extractall(folder / "stock", members)

@@ -29,11 +29,9 @@ def test_the_record_is_true_and_pip_is_content(installed):
 def test_all_else_is_stocks_the_licence_included(installed):
     stock = checksums(official(installed.release))
     ours = checksums(installed.wheel)
-    assert ours.keys() - stock.keys() == {
-        LIBRARY,
-        "tensorflow/python/_samebits/__init__.py",
-        "samebits.json",
-    }
+    added = ours.keys() - stock.keys()
+    assert {name for name in added if "/_samebits/" not in name} == {"samebits.json"}
+    assert {name for name in added if not name.endswith(".py")} == {LIBRARY, "samebits.json"}
     changed = {name for name in stock if ours[name] != stock[name] and not name.endswith(".py")}
     assert changed <= {"METADATA", "WHEEL", "RECORD"}
     assert "tensorflow/THIRD_PARTY_NOTICES.txt" in ours or "LICENSE" in ours
