@@ -64,7 +64,7 @@ def test_our_wheel_passes_and_stock_fails_beside_it(installed):
     assert {"reused-buffers", "u-net", "mask-r-cnn", "detector"} < proven
     (detector,) = (cell for cell in on_gpu if cell.id == "detector/simulated-gpu,seed=2/seed")
     assert detector.stock.status == ("differs" if old else "raised")
-    assert any(case.heat for case in report.cases) == old
+    assert any(case.heat and case.heat.device != "cpu" for case in report.cases) == old
 
 
 def test_the_stock_wheel_fails(installed, matrix):
