@@ -37,4 +37,4 @@ def test_only_the_matrix_and_its_own_command_use_the_simulator():
 
 def test_tensorflow_is_imported_only_inside_a_wheels_environment():
     users = {str(path.parent) for path, imported in imports() if imported == "tensorflow"}
-    assert users == {"runner/inside"}
+    assert users == {"runner/inside", "rerun/inside/_samebits_watch"}

@@ -70,6 +70,33 @@ def serving(
             kill(child)
 
 
+def capture(command: Sequence[str], env: Mapping[str, str], stdout: Path, stderr: Path) -> int:
+    """Runs the user's own command, and ends whatever it leaves behind."""
+    with stdout.open("wb") as out, stderr.open("wb") as err:
+        child = subprocess.Popen(
+            command,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=out,
+            stderr=err,
+            start_new_session=True,
+        )
+    with child:
+        try:
+            # Unreaped, it keeps its group's number from being used again.
+            os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+        finally:
+            kill(child)
+    return child.returncode
+
+
+def tail(path: Path, count: int) -> list[str]:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 1000 * count))
+        lines = file.read().decode(errors="replace").splitlines()
+    return [line[:500] for line in lines if line.strip()][-count:]
+
+
 def hand_over(command: Sequence[str], env: Mapping[str, str]) -> int:
     """Runs the user's own command on our terminal, and returns its status as a shell would."""
     with subprocess.Popen(command, env=env) as child:

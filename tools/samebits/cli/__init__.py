@@ -8,6 +8,7 @@ from typing import NoReturn
 import click
 
 from samebits.cli.apply import apply
+from samebits.cli.audit import audit
 from samebits.cli.cache import cache
 from samebits.cli.fetch import fetch
 from samebits.cli.gpu_kit import gpu_kit
@@ -18,6 +19,7 @@ from samebits.cli.pr import pr
 from samebits.cli.publish import publish
 from samebits.cli.render import render
 from samebits.cli.report import reports
+from samebits.cli.rerun import rerun
 from samebits.cli.simulate import simulate
 from samebits.cli.wheel import wheel
 from samebits.errors import SamebitsError, ToolError
@@ -34,6 +36,8 @@ _INTERRUPTED = 130
         index,
         pr,
         reports,
+        rerun,
+        audit,
         simulate,
         gpu_kit,
         patches,

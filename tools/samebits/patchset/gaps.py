@@ -2,15 +2,16 @@
 
 from samebits import documents
 from samebits.documents import Document
-from samebits.patchset.manifest import OneLine, OpName, Ranged
+from samebits.patchset.manifest import Fault, OneLine, OpName, Ranged
 from samebits.project import Project
 from samebits.release.table import Release
 
 
-class Gap(Ranged):
+class Gap(Ranged, Fault):
     ops: tuple[OpName, ...]
     where: OneLine
     under_xla: bool = False  # No kernel of ours is reached there, so no patch closes it.
+    in_audits: bool = True  # False where a graph does not show whether it is met.
 
 
 class _Gaps(Document):

@@ -133,6 +133,19 @@ class Proposal(Ranged):
     closes: tuple[PositiveInt, ...] = ()  # Upstream's issues.
 
 
+class Fault(Model):
+    """How stock goes wrong in some ops, and how `audit` knows them."""
+
+    raises_from: Line | None = None  # The first line that refuses them under determinism.
+    kernels: tuple[OpName, ...] = ()  # The names of their GPU kernels' templates.
+    gradient_of: dict[OpName, tuple[OpName, ...]] = Field(default_factory=dict)
+    when: dict[OpName, bool] = Field(default_factory=dict)  # Attributes that a node must state.
+    least_inputs: PositiveInt = 1
+
+    def raises_on(self, release: Release) -> bool:
+        return bool(self.raises_from and Version(release.line) >= Version(self.raises_from))
+
+
 class Manifest(Document, Ranged):
     title: OneLine
     why: Prose
@@ -141,16 +154,19 @@ class Manifest(Document, Ranged):
     can_skip: bool = False  # For a patch with no ops, whose Python asks whether it is active.
     upstream: Prose | None = None
     fixed_in: Line | None = None
+    stock: Fault = Fault()
     requires: tuple[PatchName, ...] = ()
     pull_request: Proposal | None = None
     files: tuple[Files, ...] = ()
     edits: tuple[Edit, ...] = ()
 
     @model_validator(mode="after")
-    def _ranges_its_own_ops(self) -> Self:
-        for op in self.op_ranges:
-            if op not in self.ops:
-                raise ValueError(f"'op_ranges' names {op}, which is not one of its 'ops'")
+    def _names_its_own_ops(self) -> Self:
+        named = {"op_ranges": [*self.op_ranges], "gradient_of": [*self.stock.gradient_of]}
+        for key, ops in named.items():
+            for op in ops:
+                if op not in self.ops:
+                    raise ValueError(f"'{key}' names {op}, which is not one of its 'ops'")
         return self
 
     def narrowed(self, release: Release) -> Self:

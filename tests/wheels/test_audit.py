@@ -1,0 +1,50 @@
+"""`samebits audit` on what TensorFlow saved, and on an official wheel."""
+
+import json
+import sys
+
+from tests.wheels.harness import check, official
+
+SAVE = """
+import os
+import tensorflow as tf
+
+@tf.function(input_signature=[tf.TensorSpec([1, 4, 4, 1]), tf.TensorSpec([], bool)], autograph=False)
+def serve(image, grows):
+    resized = lambda: tf.image.resize(image, [8, 8], "nearest")
+    return tf.image.adjust_contrast(tf.cond(grows, resized, lambda: image), 2.0)
+
+module = tf.Module()
+module.serve = serve
+tf.saved_model.save(module, os.environ["OUT"])
+graph = serve.get_concrete_function().graph.as_graph_def()
+for name, as_text in [("graph.pb", False), ("graph.pbtxt", True)]:
+    tf.io.write_graph(graph, os.environ["OUT"], name, as_text)
+"""
+
+
+def audit(*arguments):
+    return json.loads(
+        check([sys.executable, "-m", "samebits", "audit", "--json", *arguments]).stdout
+    )
+
+
+def test_a_models_functions_and_gradients_are_read_in_every_form(installed, tmp_path):
+    installed.run(SAVE, OUT=tmp_path)
+    stock = "nondeterministic" if installed.release.line == "2.3" else "raises"
+    for name in ("", "graph.pb", "graph.pbtxt"):
+        found = audit(tmp_path / name, "--tf", installed.release.line)["ops"]
+        assert [(one["op"], one["gradient_of"], one["stock"]) for one in found] == [
+            ("ResizeNearestNeighborGrad", "ResizeNearestNeighbor", stock),
+            ("AdjustContrastv2", None, stock),
+        ]
+        assert "cond_true" in found[0]["nodes"][0]
+
+
+def test_every_family_with_float_atomics_is_accounted_for(installed):
+    found = {one["name"]: one for one in audit(official(installed.release))["families"]}
+    bilinear = "patched" if installed.release.line == "2.3" else "avoided upstream"
+    assert found["ResizeBilinearGradKernel"]["state"] == bilinear
+    assert found["CropAndResizeBackpropImageKernel"]["patches"] == ["crop-and-resize-grad"]
+    assert found["ComputeValueOfVKernel"]["open_ops"] == ["Svd"]
+    assert [n for n, one in found.items() if one["state"] == "open" and not one["open_ops"]] == []

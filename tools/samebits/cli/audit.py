@@ -1,0 +1,90 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from samebits.audit import atomics, findings, graphs
+from samebits.cli.common import (
+    json_option,
+    offline_option,
+    patches_option,
+    print_json,
+    print_table,
+    release_for,
+    user_cache,
+    warn,
+)
+from samebits.project import Project
+from samebits.release.layout import Layout
+from samebits.release.table import release_of
+from samebits.release.wheel_name import WheelName
+from samebits.toolchain import conda
+from samebits.toolchain.lock import read_lock
+
+
+@click.command()
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--tf", metavar="VERSION", help="The TensorFlow that the model will run on.")
+@patches_option
+@offline_option
+@json_option
+@click.pass_obj
+def audit(project: Project, path: Path, tf: str | None, as_json: bool) -> None:
+    """List what will not repeat in a SavedModel or GraphDef, or the float atomics in a wheel."""
+    if (path.suffix == ".whl") == (tf is not None):
+        raise click.UsageError("A model needs --tf, and a wheel states its own version.")
+    if tf is None:
+        _wheel(project, path, as_json)
+    else:
+        _model(project, path, tf, as_json)
+
+
+def _model(project: Project, path: Path, tf: str, as_json: bool) -> None:
+    release = release_for(project, tf)
+    nodes = graphs.nodes_in(path)
+    found = findings.in_model(project, release, nodes)
+    if as_json:
+        print_json(version=release.version, nodes=len(nodes), ops=list(map(asdict, found)))
+    elif found:
+        rows = [
+            (
+                one.op,
+                one.gradient_of or "",
+                one.stock,
+                f"patched by {one.patch}" if one.patch else f"open, {one.where}",
+                ascii(one.nodes[0][:100])[1:-1]
+                + f", and {len(one.nodes) - 1} more" * (len(one.nodes) > 1),
+            )
+            for one in found
+        ]
+        print_table(("OP", "GRADIENT OF", f"STOCK {release.line}", "+DET", "NODE"), rows)
+    else:
+        click.echo(f"None of its {len(nodes)} nodes is known not to repeat on {release.line}.")
+    raise click.exceptions.Exit(any(one.patch is None for one in found))
+
+
+def _wheel(project: Project, wheel: Path, as_json: bool) -> None:
+    Layout.of(wheel)
+    release, cache = release_of(project, WheelName.of(wheel.name).version), user_cache()
+    warn(release.warning)
+    compilers = conda.install(read_lock(project, "compilers"), cache)
+    with cache.scratch("audit") as scratch:
+        found = findings.in_wheel(project, release, atomics.families(wheel, compilers, scratch))
+    if as_json:
+        print_json(version=release.version, families=list(map(asdict, found)))
+    elif found:
+        rows = [(one.name, str(one.kernels), one.state, _detail(one)) for one in found]
+        print_table(("FAMILY", "KERNELS", "STATE", ""), sorted(rows, key=lambda r: r[2] != "open"))
+    else:
+        click.echo("It has no PTX with a float atomic.")
+
+
+def _detail(family: findings.FamilyFinding) -> str:
+    if family.state == "open" and not family.open_ops:
+        return "no patch or gap names it"
+    parts = [
+        family.open_ops and f"for {', '.join(family.open_ops)}",
+        family.patches
+        and f"{'otherwise patched ' * bool(family.open_ops)}by {', '.join(family.patches)}",
+    ]
+    return "; ".join(part for part in parts if part)

@@ -1,0 +1,69 @@
+"""Digests of arrays, which ops count, and the few arrays that are kept whole."""
+
+import hashlib
+import os
+import re
+from typing import Any, Iterable, Sequence, Tuple
+
+import numpy as np
+
+from . import journal
+
+# TensorFlow's numbers for its types.
+STRING, RESOURCE, VARIANT = 7, 20, 21
+OPAQUE = ""  # The digest of a handle or a variant.
+
+# Clocks, logs and file names differ, and training does not depend on them.
+_IGNORED = re.compile(r"Timestamp|.*Summary.*|Print.*|Assert|Save.*|Debug.*|NoOp")
+_KEEPS_ITS_INPUTS = re.compile(r"(Assign|Resource|LookupTable|TensorList).*|.*Dataset.*")
+_MOST_KEPT_BYTES = 1 << 30
+_MOST_KEPT_ARRAYS = 1000
+
+_kept = [0, 0]
+
+
+def digest(value: Any) -> str:
+    array = np.asarray(value)
+    own = hashlib.sha1(f"{array.dtype.char}{array.shape}".encode())
+    if array.dtype.kind in "OSU":
+        own.update(ascii(array.tolist()).encode())
+    else:
+        own.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+    return own.hexdigest()[:16]
+
+
+def counts(op: str, output_types: Iterable[int]) -> bool:
+    if _IGNORED.fullmatch(op):
+        return False
+    gives_numbers = any(kind not in (STRING, RESOURCE, VARIANT) for kind in output_types)
+    return gives_numbers or bool(_KEEPS_ITS_INPUTS.fullmatch(op))
+
+
+def settings(attributes: Iterable[Tuple[str, Any]]) -> str:
+    """An op's numeric attributes. Its others hold names, which may differ to no effect."""
+    numbers = []
+    for name, value in attributes:
+        parts = value if isinstance(value, (list, tuple)) else [value]
+        if parts and all(isinstance(part, (int, float)) for part in parts):
+            numbers.append(f"{name}={','.join(str(part + 0) for part in parts)}")
+    return " ".join(sorted(numbers))
+
+
+def is_in_focus(op: str, line: str) -> bool:
+    return journal.SETTINGS.get("focus") == [op, line]
+
+
+def keep(digests: Sequence[str], arrays: Sequence[Any]) -> None:
+    """Those of the op in focus, so that the size of a difference can be told."""
+    for name, value in zip(digests, arrays):
+        path = os.path.join(journal.FOLDER, f"{name}.npy")
+        if name == OPAQUE or os.path.exists(path):
+            continue
+        array = np.asarray(value)
+        if array.dtype.kind in "OSU":
+            array = np.zeros(array.shape, "S1")
+        elif array.dtype.kind not in "biufc" or array.dtype.name == "bfloat16":
+            array = array.astype(np.float32)
+        _kept[:] = _kept[0] + 1, _kept[1] + array.nbytes
+        if _kept[0] <= _MOST_KEPT_ARRAYS and _kept[1] <= _MOST_KEPT_BYTES:
+            np.save(path, array)
