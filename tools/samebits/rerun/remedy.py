@@ -72,7 +72,7 @@ def _by_patch(name: str, about: dict[str, Any], release: Release) -> str:
     if about["is_ours"] and not about["is_on"]:
         return _SWITCH
     build = f"fixed by {name}: make wheel TF={release.line}"
-    return build if about["is_on"] else f"{build}, and {_SWITCH}"
+    return build if about["is_on"] else f"{build}, and set TF_DETERMINISTIC_OPS=1"
 
 
 def _seeding(source: Source) -> str:
