@@ -9,7 +9,9 @@ SAVE = """
 import os
 import tensorflow as tf
 
-@tf.function(input_signature=[tf.TensorSpec([1, 4, 4, 1]), tf.TensorSpec([], bool)], autograph=False)
+inputs = [tf.TensorSpec([1, 4, 4, 1]), tf.TensorSpec([], bool)]
+
+@tf.function(input_signature=inputs, autograph=False)
 def serve(image, grows):
     resized = lambda: tf.image.resize(image, [8, 8], "nearest")
     return tf.image.adjust_contrast(tf.cond(grows, resized, lambda: image), 2.0)
