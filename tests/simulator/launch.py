@@ -16,8 +16,10 @@ def use(device):
     assert cuda.cuCtxSetCurrent(context) == 0
 
 
-def launch(image, name, arguments, grid=1, block=1, shared=0, fresh=False, mistake=None):
-    """Returns the arrays as the kernel left them, or the launch's error code."""
+def launch(
+    image, name, arguments, grid=1, block=1, shared=0, fresh=False, mistake=None, counted=False
+):
+    """Returns the arrays as the kernel left them, or the counts, or the launch's error code."""
     arrays = [np.array(value) for value in arguments]
     use(1 if mistake == "memory of another gpu" else 0)
     values = [c_uint64(0 if array.ndim else int(array)) for array in arrays]
@@ -43,6 +45,8 @@ def launch(image, name, arguments, grid=1, block=1, shared=0, fresh=False, mista
     assert cuda.cuModuleGetFunction(byref(function), module, name.encode()) == 0
     use(0)
     pointers = (c_void_p * len(values))(*map(ctypes.addressof, values))
+    if counted:
+        cuda.samebits_simulator_start_counting()
     if error := cuda.cuLaunchKernel(
         function, grid, 1, 1, block, 1, 1, shared, stream, pointers, None
     ):
@@ -50,6 +54,10 @@ def launch(image, name, arguments, grid=1, block=1, shared=0, fresh=False, mista
     for address, array in buffers:
         host = c_void_p(array.ctypes.data)
         assert cuda.cuMemcpyDtoHAsync_v2(host, address, c_size_t(array.nbytes), None) == 0
+    if counted:
+        counts = (c_uint64 * 5)()
+        cuda.samebits_simulator_stop_counting(counts)
+        return list(counts)
     return [array for _, array in buffers]
 
 

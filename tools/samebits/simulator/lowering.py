@@ -118,7 +118,11 @@ class _Body:
         return -(-self.symbols.sizes["local"] // _FRAME_ALIGNMENT) * _FRAME_ALIGNMENT
 
     def lower(self, body: list[ptx.Statement]) -> str:
-        return "\n".join([*map(self._statement, body), "return kExited;"])
+        lines = []
+        for run in _straight_runs(body):
+            count = sum(isinstance(statement, Instruction) for statement in run)
+            lines += [f"t.instructions += {count};", *map(self._statement, run)]
+        return "\n".join([*lines, "return kExited;"])
 
     def _statement(self, statement: ptx.Statement) -> str:
         match statement:
@@ -207,7 +211,7 @@ class _Body:
 
     def _atomic(self, found: re.Match[str], *operands: str) -> str:
         target, address, *values = operands if found["kind"] == "atom" else ("_", *operands)
-        code = self._locate(found, address, found["type"], 1, "kWrite") + "const T old = *p; "
+        code = self._locate(found, address, found["type"], 1, "kAtomic") + "const T old = *p; "
         for name, value in zip("ab" if found["op"] == "cas" else "a", values, strict=True):
             code += f"const T {name} = {self._get(value, found['type'])}; "
         new = _ATOMICS[found["op"]]
@@ -254,6 +258,17 @@ class _Body:
     def _vote(self, found: re.Match[str], target: str, vote: str, mask: str) -> str:
         result = f"{self.symbols.target(target)} = {_VOTES[found['mode']]};"
         return self._warp_sync(self._get(vote, "pred"), mask) + result
+
+
+def _straight_runs(body: list[ptx.Statement]) -> list[list[ptx.Statement]]:
+    """A thread that begins one of these goes through it all."""
+    runs: list[list[ptx.Statement]] = [[]]
+    for statement in body:
+        runs[-1].append(statement)
+        jumps = isinstance(statement, Instruction) and re.match("bra|ret|exit", statement.opcode)
+        if jumps or isinstance(statement, ptx.Label):
+            runs.append([])
+    return runs
 
 
 def _label(name: str) -> str:

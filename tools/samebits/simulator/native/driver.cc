@@ -10,6 +10,7 @@
 #include <set>
 #include <sstream>
 
+#include "counts.h"
 #include "function.h"
 #include "machine.h"
 #include "memory.h"
@@ -97,6 +98,7 @@ CUresult Copy(To to, From from, size_t size) {
   const auto lock = LockMachine();
   memmove(BytesAt(to, size), BytesAt(from, size), size);
   TraceCopy((u64)to, (u64)from, size);
+  CountCopy((u64)to, (u64)from, size);
   return CUDA_SUCCESS;
 }
 
@@ -106,6 +108,7 @@ CUresult Fill(CUdeviceptr to, u32 pattern, size_t size) {
   u8* data = BytesAt(to, size);
   for (size_t i = 0; i < size; ++i) data[i] = pattern >> i % 4 * 8;
   TraceFill(to, pattern, size);
+  CountFill(to, size);
   return CUDA_SUCCESS;
 }
 

@@ -24,7 +24,7 @@ constexpr u64 Window(Space space) {
   return space > kGlobal ? u64{space} << 32 : 0;
 }
 
-enum Access { kRead, kWrite };
+enum Access { kRead, kWrite, kAtomic };
 
 // Why a thread stopped running.
 enum State { kRunnable, kAtBarrier, kAtWarpSync, kExited };
@@ -36,6 +36,7 @@ struct Thread {
   u64* registers;
   bool carry;
   u32 resume;  // 0, or the number of the place where it waits.
+  u64 instructions;
 
   // At a warp sync each lane of `mask` makes an offer, and then sees them all.
   u32 mask;

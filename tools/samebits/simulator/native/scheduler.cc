@@ -9,6 +9,7 @@
 #include <random>
 #include <vector>
 
+#include "counts.h"
 #include "machine.h"
 #include "memory.h"
 
@@ -81,6 +82,8 @@ class Block {
     for (Member& thread : threads_) {
       thread.ctaid = index;
       thread.resume = 0;
+      thread.instructions = 0;
+      thread.writes = 0;
       thread.state = kRunnable;
     }
     do {
@@ -90,14 +93,26 @@ class Block {
         if (thread.state == kRunnable) thread.state = kernel_.run(thread);
       }
     } while (ReleaseWarps() || ReleaseBarrier());
+    if (counts) Count();
   }
+
+  u64 longest_thread() const { return longest_thread_; }
 
  private:
   struct Member : Thread {
     Block* block;
     State state;
     u8* local;
+    mutable u32 writes;  // To global memory.
   };
+
+  void Count() {
+    counts->sectors += traffic_.TakeSectors();
+    for (const Member& thread : threads_) {
+      counts->instructions += thread.instructions;
+      longest_thread_ = std::max(longest_thread_, thread.instructions);
+    }
+  }
 
   // Lanes that have exited, or were never launched, are not waited for.
   bool ReleaseWarps() {
@@ -161,6 +176,11 @@ class Block {
     if (space == kGlobal) {
       u8* data = Find(block.launch_.device, address, size);
       if (data == nullptr) refuse(Whereabouts(block.launch_.device, address));
+      if (counts) {
+        const u32 warp = (&member - block.threads_.data()) / kWarpSize;
+        block.traffic_.Add(warp, member.writes, address, access);
+        member.writes += access != kRead;
+      }
       return data;
     }
 
@@ -177,7 +197,7 @@ class Block {
     if (space == kLocal) {
       return within(member.local, block.kernel_.local_bytes, "local memory");
     }
-    if (access == kWrite) refuse("in memory that is read-only");
+    if (access != kRead) refuse("in memory that is read-only");
     std::vector<u8>& bytes = space == kParam ? block.params_ : block.constants_;
     return within(bytes.data(), bytes.size(), "its parameters or constants");
   }
@@ -195,6 +215,8 @@ class Block {
   std::vector<u64> registers_;
   std::vector<u32> offers_;
   std::vector<u8> local_, shared_, constants_, params_;
+  Traffic traffic_;
+  u64 longest_thread_ = 0;
 };
 
 }  // namespace
@@ -215,6 +237,10 @@ void Run(const Launch& launch) {
   std::shuffle(order.begin(), order.end(), Random());
   Block block(launch);
   for (const u64 i : order) block.Run(IndexIn(launch.grid, i));
+  if (counts) {
+    counts->longest_thread += block.longest_thread();
+    ++counts->launches;
+  }
   _mm_setcsr(saved);
 }
 
