@@ -18,7 +18,7 @@ TARGET = $${PY:+--python="$$PY"} $${SRC:+--src="$$SRC"} $${FROM_WHEEL:+--from-wh
   $(HOW) -- "$$TF"
 
 .DEFAULT_GOAL := help
-.PHONY: help wheel matrix publish gpu-kit pr fetch
+.PHONY: help wheel matrix bench publish gpu-kit pr fetch
 .PHONY: test test-lines test-quick lint format env dev-env python-locks
 
 help: ## List the targets
@@ -29,6 +29,9 @@ wheel: env ## Build and prove a deterministic wheel: make wheel TF=2.3 [PY=3.7],
 
 matrix: env ## Decide whether that wheel repeats, and write reports: make matrix TF=2.3
 	@$(VENV) -m samebits matrix $(TARGET)
+
+bench: env ## Time its patched ops beside stock's, and write a chart: make bench TF=2.3
+	@$(VENV) -m samebits bench $(TARGET)
 
 # UPLOAD stays in the environment, in case it holds a password.
 publish: env ## Build, validate, and add to an index: make publish TF=2.3 INDEX=DIR [UPLOAD=URL]

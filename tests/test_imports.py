@@ -28,9 +28,9 @@ def test_the_stages_form_no_cycle():
     assert order.index("release") < order.index("matrix") < order.index("cli")
 
 
-def test_only_the_matrix_and_its_own_command_use_the_simulator():
+def test_only_the_matrix_the_benchmark_and_its_own_command_use_the_simulator():
     users = {path for path, imported in imports() if imported == "simulator"}
-    assert {str(p) for p in users if p.parts[0] not in ("simulator", "matrix")} == {
+    assert {str(p) for p in users if p.parts[0] not in ("simulator", "matrix", "bench")} == {
         "cli/simulate.py"
     }
 

@@ -10,8 +10,10 @@ Array = NDArray[Any]
 Arguments = dict[str, Any]
 
 
-def pictures(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 37) -> Arguments:
-    images = np.resize(rng.uniform(0, 1, 4099).astype(dtype), (2, size, size + 4, channels))
+def pictures(
+    rng: RandomState, dtype: DTypeLike, channels: int, size: int = 37, batch: int = 2
+) -> Arguments:
+    images = np.resize(rng.uniform(0, 1, 4099).astype(dtype), (batch, size, size + 4, channels))
     return {"images": images, "contrast_factor": np.array(0.3, "float32")}
 
 

@@ -11,9 +11,14 @@ Arguments = dict[str, Any]
 
 
 def incoming(
-    rng: RandomState, dtype: DTypeLike, channels: int, data_format: str = "NHWC"
+    rng: RandomState,
+    dtype: DTypeLike,
+    channels: int,
+    data_format: str = "NHWC",
+    batch: int = 5,
+    size: int = 15,
 ) -> Arguments:
-    shape = [5, 15, 17]
+    shape = [batch, size, size + 2]
     shape.insert(data_format.index("C"), channels)
     grad = np.resize(rng.randn(4099).astype(dtype), shape)
     return {"out_backprop": grad, "data_format": data_format}

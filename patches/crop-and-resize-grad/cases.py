@@ -6,8 +6,6 @@ import numpy as np
 from numpy.random import RandomState
 from numpy.typing import DTypeLike, NDArray
 
-_DETECTOR_IMAGE = (2, 64, 64, 256)
-
 
 def crowded(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
     """Every box covers the whole image, so stock's threads meet on every pixel."""
@@ -32,12 +30,14 @@ def by_boxes(rng: RandomState, dtype: DTypeLike, channels: int) -> dict[str, Any
     return _crops(rng, 8, channels) | {"image": rng.randn(2, 6, 5, channels).astype(dtype)}
 
 
-def detector_by_image(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
-    return _detections(rng) | _image_size(_DETECTOR_IMAGE, dtype)
+def detector_by_image(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> dict[str, Any]:
+    crops, image = _detections(rng, **sizes)
+    return crops | _image_size(image, dtype)
 
 
-def detector_by_boxes(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
-    return _detections(rng) | {"image": _noise(rng, *_DETECTOR_IMAGE).astype(dtype)}
+def detector_by_boxes(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> dict[str, Any]:
+    crops, image = _detections(rng, **sizes)
+    return crops | {"image": _noise(rng, *image).astype(dtype)}
 
 
 def image_gradient(
@@ -76,13 +76,24 @@ def _crops(rng: RandomState, rows: int, channels: int) -> dict[str, Any]:
     }
 
 
-def _detections(rng: RandomState) -> dict[str, Any]:
-    corner, extent = rng.uniform(0, 0.5, (2, 512, 2)).astype("float32")
+def _detections(
+    rng: RandomState,
+    boxes: int = 512,
+    crop: int = 7,
+    batch: int = 2,
+    size: int = 64,
+    channels: int = 256,
+    one_spot: bool = False,
+) -> tuple[dict[str, Any], tuple[int, ...]]:
+    """The crops, of up to half the image's size, and the image's shape."""
+    corner, extent = rng.uniform(0, 0.5, (2, boxes, 2)).astype("float32")
+    if one_spot:
+        corner, extent = 0.5 + corner / 50, 0.05 + extent / 50
     return {
-        "grads": _noise(rng, 512, 7, 7, 256),
+        "grads": _noise(rng, boxes, crop, crop, channels),
         "boxes": np.hstack([corner, corner + extent]),
-        "box_ind": rng.randint(0, 2, 512).astype("int32"),
-    }
+        "box_ind": rng.randint(0, batch, boxes).astype("int32"),
+    }, (batch, size, size, channels)
 
 
 def _noise(rng: RandomState, *shape: int) -> NDArray[Any]:

@@ -18,17 +18,20 @@ def convolved(
     stride: int = 1,
     padding: str = "SAME",
     data_format: str = "NHWC",
+    batch: int = 2,
+    size: int = 0,
 ) -> Arguments:
-    image, taps = np.array([35, 18]), np.array([3, 2])
+    """With a size, the image and the filter are square."""
+    image, taps = np.array([[size, size], [3, 3]] if size else [[35, 18], [3, 2]])
     windows = -(-(image if padding == "SAME" else image - taps + 1) // stride)
 
     def laid_out(*sizes: int) -> list[int]:
         return [sizes["NHWC".index(axis)] for axis in data_format]
 
     return {
-        "input": np.resize(rng.randn(4099).astype(dtype), laid_out(2, *image, channels)),
+        "input": np.resize(rng.randn(4099).astype(dtype), laid_out(batch, *image, channels)),
         "filter_sizes": np.array([*taps, channels, multiplier], "int32"),
-        "out_backprop": rng.randn(*laid_out(2, *windows, channels * multiplier)).astype(dtype),
+        "out_backprop": rng.randn(*laid_out(batch, *windows, channels * multiplier)).astype(dtype),
         "strides": laid_out(1, stride, stride, 1),
         "padding": padding,
         "data_format": data_format,

@@ -17,13 +17,15 @@ def windows(
     stride: int = 1,
     rate: int = 1,
     padding: str = "SAME",
+    batch: int = 2,
+    size: int = 21,
 ) -> Arguments:
     """Scores are eighths, which every type adds exactly, so the winners are beyond doubt."""
-    image, taps = np.array([21, 26]), np.array([3, 4])
+    image, taps = np.array([size, size + 5]), np.array([3, 4])
     reach = image if padding == "SAME" else image - (taps - 1) * rate
-    shape = (2, *-(-reach // stride), channels)
+    shape = (batch, *-(-reach // stride), channels)
     return {
-        "input": (rng.randint(-64, 64, (2, *image, channels)) / 8).astype(dtype),
+        "input": (rng.randint(-64, 64, (batch, *image, channels)) / 8).astype(dtype),
         "filter": (rng.randint(-8, 8, (*taps, channels)) / 8).astype(dtype),
         "out_backprop": np.resize(rng.randn(4099).astype(dtype), shape),
         "strides": [1, stride, stride, 1],

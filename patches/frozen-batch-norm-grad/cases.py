@@ -11,9 +11,14 @@ Arguments = dict[str, Any]
 
 
 def features(
-    rng: RandomState, dtype: DTypeLike, channels: int, size: int = 19, data_format: str = "NHWC"
+    rng: RandomState,
+    dtype: DTypeLike,
+    channels: int,
+    size: int = 19,
+    data_format: str = "NHWC",
+    batch: int = 3,
 ) -> Arguments:
-    shape = [3, size, size + 2]
+    shape = [batch, size, size + 2]
     shape.insert(data_format.index("C"), channels)
     return {
         "y_backprop": np.resize(rng.randn(4099).astype(dtype), shape),

@@ -11,13 +11,20 @@ Arguments = dict[str, Any]
 
 
 def pooled(
-    rng: RandomState, dtype: DTypeLike, channels: int = 3, include_batch_in_index: bool = False
+    rng: RandomState,
+    dtype: DTypeLike,
+    channels: int = 3,
+    include_batch_in_index: bool = False,
+    batch: int = 2,
+    size: int = 14,
+    stride: int = 1,
 ) -> Arguments:
-    """Windows of 4x4, one pixel apart, so a pixel can win sixteen."""
-    image = rng.randn(2, 14, 17, channels).astype(dtype)
+    """Windows of 4x4. When they are one pixel apart, a pixel can win sixteen."""
+    image = rng.randn(batch, size, size + 3, channels).astype(dtype)
 
     def spans(array: Array) -> Any:
         found = np.lib.stride_tricks.sliding_window_view(array, (4, 4), axis=(1, 2))
+        found = found[:, ::stride, ::stride]
         return found.reshape(*found.shape[:4], -1)
 
     places = np.arange(image.size).reshape(image.shape)
@@ -28,7 +35,7 @@ def pooled(
         "grad": rng.randn(*argmax.shape).astype(dtype),
         "argmax": argmax if include_batch_in_index else argmax % image[0].size,
         "ksize": [1, 4, 4, 1],
-        "strides": [1, 1, 1, 1],
+        "strides": [1, stride, stride, 1],
         "padding": "VALID",
         "include_batch_in_index": include_batch_in_index,
     }

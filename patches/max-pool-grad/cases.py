@@ -16,9 +16,11 @@ def pooled(
     channels: int = 3,
     stride: int = 1,
     data_format: str = "NHWC",
+    batch: int = 2,
+    size: int = 13,
 ) -> Arguments:
     """Windows of 4x4 overlap, and whole numbers often tie."""
-    image = rng.randint(-20, 20, (2, 13, 16, channels)).astype(dtype)
+    image = rng.randint(-20, 20, (batch, size, size + 3, channels)).astype(dtype)
     largest = _spans(image, stride, -np.inf).max(-1).astype(dtype)
     order = ["NHWC".index(axis) for axis in data_format]
     return {

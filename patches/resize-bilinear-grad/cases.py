@@ -19,11 +19,11 @@ def upsampled(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 5) 
 
 
 def decoder(
-    rng: RandomState, dtype: DTypeLike, size: int, samples: int, channels: int
+    rng: RandomState, dtype: DTypeLike, size: int, samples: int, channels: int, batch: int = 2
 ) -> dict[str, Any]:
     return {
-        "grads": np.resize(rng.randn(4099).astype("float32"), (2, samples, samples, channels)),
-        "original_image": np.zeros((2, size, size, channels), dtype),
+        "grads": np.resize(rng.randn(4099).astype("float32"), (batch, samples, samples, channels)),
+        "original_image": np.zeros((batch, size, size, channels), dtype),
     }
 
 

@@ -13,9 +13,16 @@ def upsampled(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 5) 
     return {"grads": grads, "size": np.array([size, size - 1], "int32")}
 
 
-def doubled(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
-    grads = np.resize(rng.randn(4099).astype(dtype), (2, 128, 128, 256))
-    return {"grads": grads, "size": np.array([64, 64], "int32")}
+def resized(
+    rng: RandomState,
+    dtype: DTypeLike,
+    batch: int = 2,
+    size: int = 64,
+    samples: int = 128,
+    channels: int = 256,
+) -> dict[str, Any]:
+    grads = np.resize(rng.randn(4099).astype(dtype), (batch, samples, samples, channels))
+    return {"grads": grads, "size": np.array([size, size], "int32")}
 
 
 def gradient(

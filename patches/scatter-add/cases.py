@@ -11,10 +11,19 @@ Arguments = dict[str, Any]
 
 
 def into_tensor(
-    rng: RandomState, dtype: DTypeLike, coordinates: int, items: int = 700, rows: int = 6
+    rng: RandomState,
+    dtype: DTypeLike,
+    coordinates: int = 1,
+    items: int = 700,
+    rows: int = 6,
+    width: int = 0,
+    skewed: bool = False,
 ) -> Arguments:
-    tensor = rng.randn(rows, 5, 4).astype(dtype)
+    """With no width, a row is a matrix. Skewed rows follow Zipf's law, as words do."""
+    tensor = rng.randn(rows, *([width] if width else [5, 4])).astype(dtype)
     indices = [rng.randint(0, size, items) for size in tensor.shape[:coordinates]]
+    if skewed:
+        indices[0] = rng.zipf(1.5, items) % rows
     return {
         "tensor": tensor,
         "indices": np.stack(indices, 1).astype("int32"),
@@ -22,13 +31,13 @@ def into_tensor(
     }
 
 
-def into_zeros(rng: RandomState, dtype: DTypeLike, **sizes: int) -> Arguments:
+def into_zeros(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> Arguments:
     drawn = into_tensor(rng, dtype, **sizes)
     return {"shape": np.array(drawn.pop("tensor").shape, "int32"), **drawn}
 
 
 def into_variable(
-    rng: RandomState, dtype: DTypeLike, scalar: bool = False, **sizes: int
+    rng: RandomState, dtype: DTypeLike, scalar: bool = False, **sizes: Any
 ) -> Arguments:
     drawn = into_tensor(rng, dtype, 1, **sizes)
     return {

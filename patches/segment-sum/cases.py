@@ -11,19 +11,25 @@ Arguments = dict[str, Any]
 
 
 def unsorted(
-    rng: RandomState, dtype: DTypeLike, width: int, items: int = 900, segments: int = 30
+    rng: RandomState,
+    dtype: DTypeLike,
+    width: int,
+    items: int = 900,
+    segments: int = 30,
+    skewed: bool = False,
 ) -> Arguments:
-    """Some ids are negative, and so are dropped."""
+    """Some ids are negative, and so are dropped. Skewed ids follow Zipf's law, as words do."""
     real, imaginary = rng.randn(2, 4099)
     numbers = real + 1j * imaginary if np.dtype(dtype).kind == "c" else real
+    ids = rng.zipf(1.5, items) % segments if skewed else rng.randint(-1, segments, items)
     return {
         "data": np.resize(numbers.astype(dtype), (items, width)),
-        "segment_ids": rng.randint(-1, segments, items).astype("int32"),
+        "segment_ids": ids.astype("int32"),
         "num_segments": np.array(segments, "int32"),
     }
 
 
-def in_order(rng: RandomState, dtype: DTypeLike, **sizes: int) -> Arguments:
+def in_order(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> Arguments:
     """Every other segment is empty."""
     drawn = unsorted(rng, dtype, **sizes)
     return {"data": drawn["data"], "segment_ids": 2 * np.sort(drawn["segment_ids"] + 1)}

@@ -18,10 +18,11 @@ def matrices(
     nonzeros: int = 600,
     adjoint_a: bool = False,
     adjoint_b: bool = False,
+    inner: int = 41,
 ) -> Arguments:
     """The indices are in no order, and some come twice."""
-    a_shape = [rows, 41][:: -1 if adjoint_a else 1]
-    b_shape = [41, columns][:: -1 if adjoint_b else 1]
+    a_shape = [rows, inner][:: -1 if adjoint_a else 1]
+    b_shape = [inner, columns][:: -1 if adjoint_b else 1]
 
     def numbers(*shape: int) -> Any:
         real, imaginary = rng.randn(2, *shape)

@@ -18,6 +18,7 @@ FIELDS = {
     "rerun": [set()],
     "process": [{"process"}],
     "threads": [{"threads"}],
+    "isa": [{"isa"}],
     "mode": [{"mode"}],
     "device": [{"device"}, {"ordinal"}],
     "seed": [{"seed"}],
@@ -27,7 +28,7 @@ FIELDS = {
 
 @pytest.mark.parametrize("full", [False, True])
 def test_a_cell_varies_only_the_axis_that_it_names(full):
-    cells = plan(CASES, COUNTS, Selection(full))
+    cells = plan(CASES, COUNTS, Selection(full), ["sse2", "avx2"])
     assert len({cell.id for cell in cells}) == len(cells)
     assert {cell.axis for cell in cells} == {"oracle", *FIELDS}
     for cell in cells:

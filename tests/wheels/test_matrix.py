@@ -9,6 +9,7 @@ import pytest
 from samebits import cli, digests
 from samebits.cache import Cache
 from samebits.compile import ptx
+from samebits.matrix import devices
 from samebits.matrix.execute import Station
 from samebits.matrix.plan import Selection
 from samebits.matrix.run import Matrix
@@ -50,6 +51,8 @@ def test_our_wheel_passes_and_stock_fails_beside_it(installed):
     assert report.wheel.sha256 == digests.of_file(installed.wheel)
     assert {"u-net", "mask-r-cnn", "crop-and-resize-grad"} < report.verdicts.keys()
     assert report.hosts[0].devices["simulated-gpu"].kind == "simulated"
+    narrowed = {cell.id.split("/")[1] for cell in report.cells if cell.axis == "isa"}
+    assert narrowed == {f"cpu,isa={name}" for name in devices.instruction_sets()[:2]}
 
     # Not just one of each patch: every op could have failed on the simulator, and every image case.
     on_gpu = [cell for cell in report.cells if cell.device == "simulated-gpu"]

@@ -8,11 +8,11 @@ from samebits.project import Project
 
 
 def template(project: Project, name: str, **options: Any) -> jinja2.Template:
-    """Values are escaped if it is HTML."""
+    """Values are escaped if it is HTML or SVG."""
     jinja = jinja2.Environment(
         loader=jinja2.FileSystemLoader(project.templates / "pages"),
         undefined=jinja2.StrictUndefined,
-        autoescape=name.endswith(".html.j2"),
+        autoescape=name.endswith((".html.j2", ".svg.j2")),
         trim_blocks=True,
         lstrip_blocks=True,
         **options,

@@ -1,18 +1,15 @@
 """Expands declarations into cases."""
 
-import functools
-import hashlib
 import itertools
-import runpy
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from samebits import documents
+from samebits.cases import functions
 from samebits.cases.declaration import Calls, Declaration, Declarations, Program, Values
 from samebits.errors import InputError
 from samebits.patchset.series import Patch
@@ -38,17 +35,9 @@ class Case:
 
     def reference(self) -> Any:
         assert self.declared.reference
-        values = self._call(self.declared.reference, **self.arguments())
+        values = functions.call(self.folder, self.declared.reference, self.id, **self.arguments())
         own = values[self.output] if isinstance(values, tuple) else values
         return wire.as_real(np.asarray(own)).astype("float64")
-
-    def _call(self, name: str, /, *arguments: object, **keywords: object) -> Any:
-        try:
-            return _function(self.folder, name)(*arguments, **keywords)
-        except (TypeError, ValueError, LookupError, NameError, AttributeError) as error:
-            raise InputError(
-                f"{self.folder / 'cases.py'}: {name}, for {self.id}: {error!r}"
-            ) from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +48,8 @@ class CallCase(Case):
     sizes: Values
 
     def arguments(self) -> dict[str, Any]:
-        """The same for every wheel, process and device, and different for every case."""
-        rng = np.random.RandomState(list(hashlib.sha256(self.id.encode()).digest()))
-        dtype = np.dtype(ml_dtypes.bfloat16 if self.dtype == "bfloat16" else self.dtype)
-        return {**self._call(self.declared.inputs, rng, dtype, **self.sizes), **self.attributes}
+        drawn = functions.draw(self.folder, self.declared.inputs, self.id, self.dtype, self.sizes)
+        return drawn | self.attributes
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +108,7 @@ def _expand(
 
 def _calls(folder: Path, calls: Calls, group: str, needs_control: bool) -> Iterator[CallCase]:
     for name in filter(None, [calls.inputs, calls.reference]):
-        _function(folder, name)
+        functions.find(folder, name)
     for dtype, attributes, sizes, output in itertools.product(
         calls.dtypes, calls.attributes, calls.sizes, calls.outputs
     ):
@@ -142,21 +129,3 @@ def _distinct(cases: list[Case]) -> list[Case]:
             raise InputError(f"{case.folder / 'cases.toml'}: {case.id} is declared twice.")
         seen.add(case.id)
     return cases
-
-
-def _function(folder: Path, name: str) -> Callable[..., Any]:
-    names = _names_in(folder / "cases.py")
-    if not callable(names.get(name)):
-        raise InputError(
-            f"{folder / 'cases.toml'}: cases.py has no function {name}."
-            + documents.suggest(name, list(names))
-        )
-    return names[name]  # type: ignore[no-any-return]
-
-
-@functools.cache
-def _names_in(path: Path) -> dict[str, Any]:
-    try:
-        return runpy.run_path(str(path))
-    except Exception as error:
-        raise InputError(f"{path}: {error!r}") from None

@@ -9,7 +9,7 @@ from samebits.patchset.manifest import OneLine, Ranged
 
 Device = Literal["cpu", "simulated-gpu", "gpu"]
 # "oracle" varies nothing. It is here because it has cells and exemptions as the others do.
-Axis = Literal["oracle", "rerun", "process", "threads", "mode", "device", "seed", "load"]
+Axis = Literal["oracle", "rerun", "process", "threads", "isa", "mode", "device", "seed", "load"]
 # "near-stock" is for sums whose order is not stock's. With "assertions", a program judges itself.
 Oracle = Literal["stock", "near-stock", "float64", "assertions"]
 Dtype = Literal["float16", "bfloat16", "float32", "float64", "complex64", "complex128", "int32"]
@@ -65,8 +65,31 @@ class Program(Declaration):
     ops: tuple[Name, ...] = ()
 
 
+class Benchmarks(Model):
+    """The shapes at which one op is timed, in float32."""
+
+    op: Name
+    inputs: Name
+    attributes: Values = Field(default_factory=dict)
+    shapes: Annotated[dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Values], Field(min_length=1)]
+    grows: Annotated[tuple[Name, ...], Field(min_length=1)]
+    unread: tuple[Name, ...] = ()
+    headline: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_what_it_has(self) -> Self:
+        for name, sizes in self.shapes.items():
+            for size in self.grows:
+                if type(sizes.get(size)) is not int:
+                    raise ValueError(f"the shape '{name}' needs a whole '{size}', which 'grows'")
+        for name in set(self.headline) - self.shapes.keys():
+            raise ValueError(f"'headline' names '{name}', which is not one of the 'shapes'")
+        return self
+
+
 class Declarations(Document):
     only_adds_api: bool = False
     calls: tuple[Calls, ...] = ()
     programs: tuple[Program, ...] = ()
     timings: tuple[Calls, ...] = ()
+    benchmarks: tuple[Benchmarks, ...] = ()

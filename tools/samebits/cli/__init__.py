@@ -9,6 +9,7 @@ import click
 
 from samebits.cli.apply import apply
 from samebits.cli.audit import audit
+from samebits.cli.bench import bench
 from samebits.cli.cache import cache
 from samebits.cli.fetch import fetch
 from samebits.cli.gpu_kit import gpu_kit
@@ -32,6 +33,7 @@ _INTERRUPTED = 130
     commands=[
         wheel,
         matrix,
+        bench,
         publish,
         index,
         pr,

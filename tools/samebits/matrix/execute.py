@@ -85,7 +85,8 @@ class Executor:
         ):
             setting = job.setting
             name = f"{job.side}-{setting.device}-threads{setting.threads}-process{setting.process}"
-            batches.setdefault(name + "-loaded" * setting.loaded, []).append(job)
+            name += "-loaded" * setting.loaded + (f"-{setting.isa}" if setting.isa else "")
+            batches.setdefault(name, []).append(job)
 
         finished: queue.SimpleQueue[tuple[Job, Result] | BaseException] = queue.SimpleQueue()
 
@@ -159,6 +160,8 @@ class Executor:
                     raise CrashedError("it was stopped")
                 if not worker.within(_SECONDS_TO_START).ask("gpus") and job.setting.device != "cpu":
                     raise RaisedError(_NO_GPU_LISTED)
+                if job.setting.isa and not worker.ask("use_instruction_set", job.setting.isa):
+                    raise RaisedError(f"the wheel finds no {job.setting.isa} here")
                 yield worker
             finally:
                 self._workers.discard(worker)

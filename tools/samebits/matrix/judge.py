@@ -19,7 +19,7 @@ _MESSAGE_LENGTH = 500
 
 
 def jobs_of(cell: Cell) -> Iterator[Job]:
-    sides: list[Side] = ["patched", "stock"] if cell.case.needs_control else ["patched"]
+    sides: list[Side] = ["patched", "stock"] if cell.has_control else ["patched"]
     for side in sides:
         for setting in filter(None, [cell.setting, cell.against]):
             yield Job(side, cell.case, setting)
@@ -35,7 +35,7 @@ class Judge:
     is_from_source: bool = False
 
     def cell(self, cell: Cell) -> CellResult:
-        stock = self._outcome(cell, "stock") if cell.case.needs_control else None
+        stock = self._outcome(cell, "stock") if cell.has_control else None
         control_failed = False
         if stock and cell.axis in _RERUN_AXES:
             control_failed = any(map(_is_refusal, self._runs(cell, "stock")))

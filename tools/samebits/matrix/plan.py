@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from samebits import documents
-from samebits.cases.catalog import Case, ProgramCase
+from samebits.cases.catalog import CallCase, Case, ProgramCase
 from samebits.cases.declaration import Axis, Device
 from samebits.errors import InputError
 
@@ -27,6 +27,7 @@ class Setting:
 
     device: Device
     threads: int = 1
+    isa: str | None = None  # None for the widest that the processor has.
     mode: str = "eager"
     ordinal: int = 0
     seed: int = 1
@@ -56,6 +57,11 @@ class Cell:
     against: Setting | None  # None for the case's oracle.
 
     @property
+    def has_control(self) -> bool:
+        """Stock cannot be told which instructions to use."""
+        return self.case.needs_control and self.axis != "isa"
+
+    @property
     def id(self) -> str:
         where = ",".join([self.setting.device, *self.setting.changes()])
         return f"{self.case.id}/{where}/{self.axis}"
@@ -80,8 +86,13 @@ class Selection:
         return {kind: (factor * least, factor * most) for kind, (least, most) in RERUNS.items()}
 
 
-def plan(cases: Sequence[Case], counts: Mapping[Device, int], selection: Selection) -> list[Cell]:
-    """The cells of all shards. `counts` says how many devices there are of each kind."""
+def plan(
+    cases: Sequence[Case],
+    counts: Mapping[Device, int],
+    selection: Selection,
+    isas: Sequence[str] = (),
+) -> list[Cell]:
+    """The cells of all shards, for so many devices of each kind and these instruction sets."""
     groups = list(dict.fromkeys(case.group for case in cases))
     for group in selection.groups:
         if group not in groups:
@@ -95,7 +106,7 @@ def plan(cases: Sequence[Case], counts: Mapping[Device, int], selection: Selecti
         if case.group in (selection.groups or groups)
         for device, count in counts.items()
         if count and device in (selection.devices or counts)
-        for cell in _cells(case, device, count, selection)
+        for cell in _cells(case, device, count, selection, isas)
         if not is_exempt(cell.case, cell.axis, device)
     ]
     for pattern in selection.cells:
@@ -121,7 +132,9 @@ def is_exempt(case: Case, axis: Axis, device: Device) -> bool:
     return any(exemption.covers(axis, device) for exemption in case.declared.exempt)
 
 
-def _cells(case: Case, device: Device, count: int, selection: Selection) -> Iterator[Cell]:
+def _cells(
+    case: Case, device: Device, count: int, selection: Selection, isas: Sequence[str]
+) -> Iterator[Cell]:
     plain = Setting(device)
     yield Cell(case, "oracle", plain, None)
     if device != "cpu" and not is_exempt(case, "oracle", "cpu"):
@@ -134,6 +147,8 @@ def _cells(case: Case, device: Device, count: int, selection: Selection) -> Iter
     threads = THREADS if device == "cpu" or selection.full else THREADS[:1]
     for number in threads[1:]:
         yield Cell(case, "threads", replace(plain, threads=number), plain)
+    for isa in isas if device == "cpu" and isinstance(case, CallCase) else ():
+        yield Cell(case, "isa", replace(plain, isa=isa), plain)
 
     reruns = selection.reruns["programs" if isinstance(case, ProgramCase) else device]
     seeds = () if device != "simulated-gpu" else FULL_SEEDS if selection.full else SEEDS

@@ -51,7 +51,10 @@ class Matrix:
             *catalog.of_models(project, release),
         ]
         counts: dict[Device, int] = {"cpu": 1, "simulated-gpu": _SIMULATED_GPUS, "gpu": len(gpus)}
-        cells = plan(cases, counts, selection)
+        # The widest is every other cell's. So machines with and without AVX-512 share one plan.
+        isas = [name for name in devices.instruction_sets() if name != "avx512"]
+        can_choose = subject.identity.patches and not subject.is_from_source
+        cells = plan(cases, counts, selection, isas if can_choose else ())
         scope = Scope(
             full=selection.full,
             filters=(*selection.filters, *(f"(the wheel lacks {name})" for name in subject.lacks)),

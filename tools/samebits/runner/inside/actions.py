@@ -1,7 +1,7 @@
 """Prepares one thing to run. An action returns its result, and the device that it ran on."""
 
 import runpy
-from typing import Any, Callable, Dict, List, Optional, Tuple
+from typing import Any, Callable, Dict, List, Optional, Tuple, Union
 
 import numpy as np
 import tensorflow as tf
@@ -43,6 +43,25 @@ def session(op: str, arguments: Arguments, device: str, output: int = 0) -> Acti
     return act
 
 
+def chain(op: str, arguments: Arguments, device: str, length: int) -> Action:
+    """The call, so many times in a row in one graph, which leaves Python's time out."""
+    call = _Call(op, arguments, device, slice(None))
+    constants = call.constants()
+    if length == 1:
+        return lambda: (call(*constants), None)
+
+    def calls(*tensors: Any) -> Any:
+        results: Any = []
+        for _ in range(length):
+            with tf.control_dependencies(tf.nest.flatten(results)[:1]):
+                results = call(*tensors)
+        return results
+
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    traced = tf.function(calls, autograph=False).get_concrete_function(*constants)
+    return lambda: (traced(*constants), None)
+
+
 def program(path: str, name: str, device: str, only_ops: Optional[List[str]]) -> Action:
     """With `only_ops`, those go on the device and all else on the CPU."""
 
@@ -56,7 +75,9 @@ def program(path: str, name: str, device: str, only_ops: Optional[List[str]]) ->
 class _Call:
     """One raw op. Its arrays, alone or in lists, are its tensors, and the rest its attributes."""
 
-    def __init__(self, op: str, arguments: Arguments, device: str, output: int) -> None:
+    def __init__(
+        self, op: str, arguments: Arguments, device: str, output: Union[int, slice]
+    ) -> None:
         self.op, self.arguments, self.device, self.output = op, arguments, device, output
         self.inputs = {
             name: value

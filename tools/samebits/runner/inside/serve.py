@@ -4,7 +4,6 @@ import ctypes
 import os
 import select
 import sys
-import time
 import traceback
 from typing import Any, Dict, List, Optional, Tuple
 
@@ -13,11 +12,14 @@ REPLIES = os.fdopen(os.dup(1), "wb")
 os.dup2(2, 1)
 
 import actions  # noqa: E402
+import meters  # noqa: E402
 import numpy as np  # noqa: E402
 import tensorflow as tf  # noqa: E402
 import wire  # noqa: E402
 
 Recipe = Tuple[Any, ...]  # The name of a function in `actions`, and its arguments.
+
+_held: List[Any] = []
 
 
 def _prepare(recipe: Recipe) -> Any:
@@ -62,14 +64,16 @@ def spin(device: str) -> None:
     sys.exit()
 
 
-def seconds(recipe: Recipe, repeats: int) -> List[float]:
-    action = _prepare(recipe)
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - started)
-    return times
+def hold(recipe: Recipe) -> int:
+    """Keeps an action for `measure`, and runs it once. Returns the bytes of its results."""
+    _held.clear()
+    _held.append(_prepare(recipe))
+    results = tf.nest.flatten(_held[0]()[0])
+    return sum(result.shape.num_elements() * result.dtype.size for result in results)
+
+
+def measure(meter: str, *arguments: object) -> Any:
+    return getattr(meters, meter)(_held[0], *arguments)
 
 
 def tallies() -> Dict[Tuple[str, str], Tuple[int, int]]:

@@ -1,0 +1,1 @@
+"""Measures a wheel's patched ops beside stock's."""

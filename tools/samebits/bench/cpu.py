@@ -1,0 +1,111 @@
+"""Times on the CPU. Contenders take turns, so that a slow moment costs them all."""
+
+import functools
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from samebits import process
+from samebits.bench import floor
+from samebits.bench.lanes import Wheels
+from samebits.bench.model import Growth, Overhead, Spread, Timing
+from samebits.cases.shapes import Shape
+from samebits.runner.environment import Environment
+from samebits.runner.worker import NO_GPU
+
+_CPU = "/CPU:0"
+_TURN_SECONDS = 0.02
+_TINY_BYTES = 1 << 16
+_TINY_CALLS = 200
+_LEAST_MEMORY = 4 << 20  # Below this, pages are too coarse to compare.
+
+Name = TypeVar("Name")
+
+
+def timings(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Iterator[Timing]:
+    with wheels.lanes(NO_GPU, "ours", "stock-on", "stock-off") as (ours, *stocks):
+        for shape in shapes:
+            arguments = shape.arguments()
+            inputs = floor.inputs(shape, arguments)
+            calls = _calls_for(sum(tensor.nbytes for tensor in inputs))
+            output_bytes = ours.hold(shape, arguments, _CPU, calls) or 0
+            rivals = [lane for lane in stocks if lane.hold(shape, arguments, _CPU, calls)]
+            turns: dict[str, Callable[[], float]] = {
+                lane.name: functools.partial(lane.measure, "seconds", _TURN_SECONDS)
+                for lane in [ours, *rivals]
+            }
+            turns["floor"] = functools.partial(
+                floor.Floor.of(inputs, output_bytes).seconds, _TURN_SECONDS
+            )
+            seconds = _in_turn(turns, rounds)
+            yield Timing(
+                shape=shape.id,
+                headline=shape.name in shape.declared.headline,
+                seconds=Spread.of(own["ours"] / calls for own in seconds),
+                speedups={
+                    lane.name: Spread.of(own[lane.name] / own["ours"] for own in seconds)
+                    for lane in rivals
+                },
+                over_floor=Spread.of(own["ours"] / calls / own["floor"] for own in seconds),
+            )
+
+
+def overhead(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Overhead:
+    """A call is one of the smallest shape."""
+    shape, calls = min(shapes, key=functools.partial(_size, scale=0)), 5 * _TINY_CALLS
+    with wheels.lanes(NO_GPU, "ours-off", "stock-off") as lanes:
+        for lane in lanes:
+            lane.hold(shape, shape.arguments(0), _CPU, calls)
+        turns = {
+            lane.name: functools.partial(lane.measure, "seconds", _TURN_SECONDS) for lane in lanes
+        }
+        chains = _in_turn(turns, rounds)
+
+    def importing(environment: Environment) -> float:
+        command = [str(environment.python), "-c", "import os, tensorflow; os._exit(0)"]
+        started = time.perf_counter()
+        process.run(
+            command,
+            env=environment.variables(**NO_GPU),
+            log=wheels.logs / "import.log",
+            failure="TensorFlow could not be imported.",
+        )
+        return time.perf_counter() - started
+
+    imports = _in_turn(
+        {own: functools.partial(importing, own) for own in (wheels.ours, wheels.stock)}, rounds
+    )
+    return Overhead(
+        call=Spread.of((own["ours-off"] - own["stock-off"]) / calls for own in chains),
+        importing=Spread.of(own[wheels.ours] - own[wheels.stock] for own in imports),
+    )
+
+
+def growth(wheels: Wheels, shapes: Sequence[Shape]) -> Iterator[Growth]:
+    with wheels.lanes(NO_GPU, "ours") as (ours,):
+
+        def costs(shape: Shape, scale: int, calls: int) -> tuple[float, ...]:
+            output_bytes = ours.hold(shape, shape.arguments(scale), _CPU, calls) or 0
+            memory = max(ours.measure("peak_bytes"), output_bytes, _LEAST_MEMORY)
+            return ours.measure("seconds", 5 * _TURN_SECONDS), memory
+
+        for shape in shapes:
+            calls = _calls_for(_size(shape))
+            (seconds, memory), (more_seconds, more_memory) = (
+                costs(shape, n, calls) for n in (1, 10)
+            )
+            yield Growth(shape=shape.id, time=more_seconds / seconds, memory=more_memory / memory)
+
+
+def _size(shape: Shape, scale: float = 1) -> int:
+    return sum(tensor.nbytes for tensor in floor.inputs(shape, shape.arguments(scale)))
+
+
+def _calls_for(size: int) -> int:
+    return _TINY_CALLS if size < _TINY_BYTES else 1
+
+
+def _in_turn(turns: Mapping[Name, Callable[[], float]], rounds: int) -> list[dict[Name, float]]:
+    """Every other round goes backwards."""
+    orders = list(turns), list(reversed(list(turns)))
+    return [{name: turns[name]() for name in orders[number % 2]} for number in range(rounds)]
