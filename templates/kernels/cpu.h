@@ -32,23 +32,26 @@ class Cpu : public Device {
   // `elements` elements.
   int WorkersFor(int64_t tasks, int64_t elements) const {
     const int64_t useful = Min(tasks, elements / kElementsPerWorker);
-    return Max<int64_t>(1, Min<int64_t>(threads(), useful));
+    return useful <= 1 ? 1 : Min<int64_t>(threads(), useful);
   }
 
   // Calls body(worker, task) once for each task in [0, tasks). Workers claim
   // runs of tasks as they become free, so no result may depend on `worker`.
   template <typename Body>
   void ParallelFor(int workers, int64_t tasks, const Body& body) {
-    if (!ok()) return;
+    if (!ok() || tasks == 0) return;
+    const auto work_on = [&](int worker, int64_t begin, int64_t end) {
+      RunExactly([&] {
+        for (int64_t task = begin; task < end; ++task) body(worker, task);
+      });
+    };
+    if (workers == 1) return work_on(0, 0, tasks);
     const int64_t run = CeilDiv(tasks, workers * kRunsPerWorker);
     std::atomic<int64_t> next(0);
     RunWorkers(workers, [&](int worker) {
-      RunExactly([&] {
-        for (int64_t begin; (begin = next.fetch_add(run)) < tasks;) {
-          const int64_t end = Min(begin + run, tasks);
-          for (int64_t task = begin; task < end; ++task) body(worker, task);
-        }
-      });
+      for (int64_t begin; (begin = next.fetch_add(run)) < tasks;) {
+        work_on(worker, begin, Min(begin + run, tasks));
+      }
     });
   }
 
@@ -91,7 +94,7 @@ inline void Prefetch(const T* data, int64_t count) {
 template <int kLanes, typename Body>
 inline int64_t RunLanes(int64_t first, const Body& body) {
 #pragma omp simd
-  for (int lane = 0; lane < kLanes; ++lane) body(first + lane);
+  for (int64_t lane = 0; lane < kLanes; ++lane) body(first + lane);
   return first + kLanes;
 }
 
@@ -101,9 +104,11 @@ inline int64_t RunLanes(int64_t first, const Body& body) {
 template <typename Body>
 inline void VectorFor(int64_t count, const Body& body) {
   int64_t i = 0;
-  while (count - i >= 16) i = RunLanes<16>(i, body);
-  if (count & 8) i = RunLanes<8>(i, body);
-  if (count & 4) i = RunLanes<4>(i, body);
+  if (count >= 4) {
+    while (count - i >= 16) i = RunLanes<16>(i, body);
+    if (count & 8) i = RunLanes<8>(i, body);
+    if (count & 4) i = RunLanes<4>(i, body);
+  }
   if (count & 2) i = RunLanes<2>(i, body);
   if (count & 1) body(i);
 }

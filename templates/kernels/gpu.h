@@ -16,6 +16,10 @@ namespace deterministic {
 
 constexpr int kBlockSize = 256;
 
+// The least that must fit one multiprocessor. Left to choose, ptxas spills
+// registers in order to fit more.
+constexpr int kResidentBlocks = 2;
+
 // Where a kernel's compiled code is. ops/gpu_entry.h defines both.
 struct GpuEntry;
 template <typename Kernel>

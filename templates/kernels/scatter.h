@@ -28,9 +28,13 @@ struct Indices {
   int32_t stride;
   bool is_wide;
 
+  template <typename Index>
+  HOST_AND_DEVICE int64_t As(int64_t i) const {
+    return static_cast<const Index*>(data)[i * stride];
+  }
+
   HOST_AND_DEVICE int64_t operator[](int64_t i) const {
-    return is_wide ? static_cast<const int64_t*>(data)[i * stride]
-                   : static_cast<const int32_t*>(data)[i * stride];
+    return is_wide ? As<int64_t>(i) : As<int32_t>(i);
   }
 };
 

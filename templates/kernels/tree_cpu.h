@@ -20,16 +20,21 @@ struct TreeTask {
   int64_t channels;
 };
 
-// `sums` is at the task's first lane and channel.
+// In all of these, `sums` is at the task's first lane and channel.
+template <typename Terms, typename Sum>
+void StartLanes(const Level<Terms>& level, TreeTask task, Sum* sums) {
+  const int64_t stride = level.shape.channels;
+  for (int k = 0; k < Terms::Traits::kSums; ++k) {
+    for (int lane = 0; lane < level.lanes(); ++lane) {
+      Sum* own = sums + k * level.size() + lane * stride;
+      VectorFor(task.channels, [&](int64_t c) { own[c] = level.Identity(); });
+    }
+  }
+}
+
 template <typename Terms, typename Sum>
 void SumAcrossChannels(const Level<Terms> level, TreeTask task, Sum* sums) {
   const int64_t stride = level.shape.channels, plane = level.size();
-  for (int k = 0; k < Terms::Traits::kSums; ++k) {
-    for (int lane = 0; lane < level.lanes(); ++lane) {
-      std::fill_n(sums + k * plane + lane * stride, task.channels,
-                  level.Identity());
-    }
-  }
   const int64_t last_lane = level.lanes() - 1, end = level.End(task.block);
   for (int64_t i = level.Begin(task.block); i < end; ++i) {
     Sum* lane = sums + (i & last_lane) * stride;
@@ -42,14 +47,62 @@ void SumAcrossChannels(const Level<Terms> level, TreeTask task, Sum* sums) {
   }
 }
 
+// Too few to fill a vector. But a round of the lanes is contiguous, both in the
+// tensor and in the sums.
+constexpr int kFewChannels = 8;
+
+template <typename Terms, typename Sum>
+void SumAcrossRounds(const Level<Terms> level, TreeTask task, Sum* sums) {
+  const int64_t channels = level.shape.channels, plane = level.size();
+  int32_t lane_of[kTreeLanes * kFewChannels];
+  int32_t channel_of[kTreeLanes * kFewChannels];
+  for (int32_t lane = 0, j = 0; lane < kTreeLanes; ++lane) {
+    for (int32_t c = 0; c < channels; ++c, ++j) {
+      lane_of[j] = lane;
+      channel_of[j] = c;
+    }
+  }
+  const int64_t end = level.End(task.block);
+  for (int64_t i = level.Begin(task.block); i < end; i += kTreeLanes) {
+    const int64_t count = Min<int64_t>(kTreeLanes, end - i) * channels;
+#pragma omp simd
+    for (int64_t j = 0; j < count; ++j) {
+      level.terms(
+          Place{task.group, channel_of[j], i + lane_of[j], i * channels + j},
+          [&](int k, Sum term) { level.Take(sums[k * plane + j], term); });
+    }
+  }
+}
+
+// With one lane, a channel has too few terms to fill a vector. So vectors run
+// across the channels, although those lie `inner` apart.
+template <typename Terms, typename Sum>
+void SumShortChannels(const Level<Terms> level, TreeTask task, Sum* sums) {
+  const TreeShape& shape = level.shape;
+  const int64_t plane = level.size();
+  for (int64_t i = 0; i < shape.terms(); ++i) {
+    const int64_t offset =
+        i + i / shape.inner * (shape.channels - 1) * shape.inner;
+#pragma omp simd
+    for (int64_t c = 0; c < task.channels; ++c) {
+      const int64_t channel = task.first_channel + c;
+      level.terms(
+          Place{task.group, channel, i, offset + channel * shape.inner},
+          [&](int k, Sum term) { level.Take(sums[k * plane + c], term); });
+    }
+  }
+}
+
 // For a task of one channel.
 template <typename Terms, typename Sum>
 void SumAcrossLanes(const Level<Terms> level, TreeTask task, Sum* sums) {
   constexpr int kSums = Terms::Traits::kSums;
   const TreeShape& shape = level.shape;
-  const int64_t lanes = level.lanes(), end = level.End(task.block);
+  const int64_t end = level.End(task.block);
   Sum own[kSums][kTreeLanes];
-  for (auto& row : own) std::fill_n(row, kTreeLanes, level.Identity());
+  for (auto& row : own) {
+    RunLanes<kTreeLanes>(0, [&](int64_t j) { row[j] = level.Identity(); });
+  }
 
   for (int64_t i = level.Begin(task.block); i < end;) {
     const int64_t outer = i / shape.inner;
@@ -57,8 +110,8 @@ void SumAcrossLanes(const Level<Terms> level, TreeTask task, Sum* sums) {
     const int64_t offset =
         (outer * (shape.channels - 1) + task.first_channel) * shape.inner;
     while (i < stretch_end) {
-      const int64_t lane = i & (lanes - 1);
-      const int64_t count = Min(lanes - lane, stretch_end - i);
+      const int64_t lane = i & (kTreeLanes - 1);
+      const int64_t count = Min(kTreeLanes - lane, stretch_end - i);
       VectorFor(count, [&](int64_t j) {
         level.terms(
             Place{task.group, task.first_channel, i + j, offset + i + j},
@@ -68,16 +121,35 @@ void SumAcrossLanes(const Level<Terms> level, TreeTask task, Sum* sums) {
     }
   }
   for (int k = 0; k < kSums; ++k) {
-    for (int lane = 0; lane < lanes; ++lane) {
+    for (int lane = 0; lane < kTreeLanes; ++lane) {
       sums[k * level.size() + lane * shape.channels] = own[k][lane];
     }
   }
 }
 
+template <typename Terms, typename Sum>
+void SumAnyTerms(const Level<Terms>& level, TreeTask task, Sum* sums) {
+  const bool channels_last = level.shape.inner == 1,
+             is_short = level.lanes() == 1;
+  if (!channels_last && !is_short) return SumAcrossLanes(level, task, sums);
+  StartLanes(level, task, sums);
+  if (!channels_last) return SumShortChannels(level, task, sums);
+  if (is_short || level.shape.channels > kFewChannels) {
+    return SumAcrossChannels(level, task, sums);
+  }
+  SumAcrossRounds(level, task, sums);
+}
+
+// Terms that know a faster way to the same sums overload this.
+template <typename Terms, typename Sum>
+void SumTask(const Level<Terms>& level, TreeTask task, Sum* sums) {
+  SumAnyTerms(level, task, sums);
+}
+
 template <typename Terms>
 void SumLevel(Cpu& cpu, const Level<Terms>& level) {
   const TreeShape& shape = level.shape;
-  const int64_t tile = shape.inner == 1 ? 512 : 1;
+  const int64_t tile = shape.inner == 1 ? 512 : level.lanes() == 1 ? 128 : 1;
   const int64_t tiles = CeilDiv(shape.channels, tile);
   const int64_t tasks = level.blocks() * tiles * shape.groups;
   const int workers = cpu.WorkersFor(tasks, shape.groups * shape.group_size());
@@ -88,12 +160,7 @@ void SumLevel(Cpu& cpu, const Level<Terms>& level) {
     const TreeTask task{group, rest / tiles, first,
                         Min(tile, shape.channels - first)};
     const int64_t partial = group * level.partials() + task.block * kTreeLanes;
-    auto* sums = level.sums + partial * shape.channels + first;
-    if (shape.inner == 1) {
-      SumAcrossChannels(level, task, sums);
-    } else {
-      SumAcrossLanes(level, task, sums);
-    }
+    SumTask(level, task, level.sums + partial * shape.channels + first);
   });
 }
 

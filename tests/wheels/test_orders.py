@@ -46,6 +46,8 @@ def everywhere(workers, simulated):
 
 @settings(max_examples=60)
 @given(COUNTS, st.sampled_from([1, 2, 5, 300, 70000]), st.sampled_from([1, 3, 40]), SEEDS)
+@example(6000, 5, 40, 0)  # Threads share the rows, and the first has several chunks.
+@example(33, 70000, 1, 0)  # So few rows have an item that the items are sorted.
 def test_a_row_takes_its_items_in_chunks(everywhere, count, rows, width, seed):
     rng = np.random.RandomState(seed)
     width = 1 if rows > 300 else width
@@ -71,6 +73,7 @@ def test_a_row_takes_its_items_in_chunks(everywhere, count, rows, width, seed):
 @example(2, 20000, 3, False, 0)
 @example(2, 20000, 3, True, 0)
 @example(1, 250, 700, False, 0)
+@example(3, 7, 300, True, 0)
 def test_a_channel_is_summed_as_a_tree(everywhere, batch, width, channels, channels_first, seed):
     grad = calls.values(np.random.RandomState(seed), (batch, 1, width, channels))
     wanted = as_tree(grad.reshape(-1, channels))

@@ -68,15 +68,30 @@ struct DenseLabels {
   HOST_AND_DEVICE bool Counts(Place) const { return true; }
 };
 
+// Labels as wide as a float, or -1 for what is no class. So the loop over a row
+// has no branch, and vectorizes.
+struct NarrowLabels {
+  Indices labels;
+  int32_t classes;
+  int32_t* narrow;
+
+  HOST_AND_DEVICE void operator()(int64_t row) const {
+    narrow[row] = IsIndex(labels[row], classes) ? labels[row] : -1;
+  }
+};
+
 // A row whose label is no class has NaN for every class.
 template <typename T>
 struct SparseLabels {
-  Indices labels;
-  int64_t classes;
+  const int32_t* labels;
 
   HOST_AND_DEVICE Exact<SumOf<T>> At(Place at) const {
-    const int64_t label = labels[at.channel];
-    return IsIndex(label, classes) ? SumOf<T>(label == at.position) : NAN;
+    const int32_t label = labels[at.channel];
+    // Masks, since compilers turn the plain selects into branches.
+    const int32_t is_own = -(label == static_cast<int32_t>(at.position));
+    const int32_t is_none = -(label < 0);
+    return Float(BitCast<float>((is_own & BitCast<int32_t>(1.0f)) |
+                                (is_none & BitCast<int32_t, float>(NAN))));
   }
   // The other classes may have logits of minus infinity.
   HOST_AND_DEVICE bool Counts(Place at) const { return !(At(at) <= 0); }

@@ -35,20 +35,18 @@ struct DilationFilterTerms {
 
   template <typename Add>
   HOST_AND_DEVICE void operator()(Place at, const Add& add) const {
-    const int64_t span = (x.taps - 1) * x.rate + 1;
     const int32_t own =
-        at.group / x.taps * y.rate * span + at.group % x.taps * x.rate;
+        at.group / x.taps * y.rate * x.span() + at.group % x.taps * x.rate;
     const SumOf<T> incoming = Widen(grad[at.element]);
     add(0, winners[at.element] == own ? incoming : 0);
   }
 };
 
+// Both need the device's winner header.
 template <typename AnyDevice, typename T>
 void DilationInputGrad(AnyDevice& device, const Windows& windows,
                        DilationScore<T> score, const T* grad, T* out) {
-  const int32_t* winners = WinnersOf(device, windows, score);
-  device.ForEachCell(windows.pixels(), windows.channels,
-                     GatherWins<T>{windows, winners, grad, out});
+  AddWins(device, windows, WinnersOf(device, windows, score), grad, out);
 }
 
 template <typename AnyDevice, typename T>

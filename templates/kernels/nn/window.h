@@ -11,6 +11,11 @@ namespace tensorflow {
 namespace deterministic {
 
 struct WindowAxis {
+  struct Range {
+    int64_t begin;
+    int64_t end;
+  };
+
   int64_t pixels;
   int64_t windows;
   int64_t taps;
@@ -25,6 +30,15 @@ struct WindowAxis {
   HOST_AND_DEVICE bool Has(int64_t pixel) const {
     return pixel >= 0 && pixel < pixels;
   }
+
+  // The windows that have a pixel, and no padding, this far from their corner.
+  HOST_AND_DEVICE Range WindowsInside(int64_t offset) const {
+    const int64_t first = offset - padding;
+    return {CeilDiv(Max<int64_t>(0, -first), stride),
+            Min(CeilDiv(Max<int64_t>(0, pixels - first), stride), windows)};
+  }
+
+  HOST_AND_DEVICE int64_t span() const { return (taps - 1) * rate + 1; }
 
   // The windows that span a pixel are those from the first up to the end.
   HOST_AND_DEVICE int64_t FirstOver(int64_t pixel) const {

@@ -18,6 +18,7 @@ ENTRIES(entropy_f32, float)
 ENTRIES(entropy_f64, double)
 GPU_ENTRY(entropy_f16_sparse, TreeKernel<LossTerms<Half, SparseLabels<Half>>>)
 GPU_ENTRY(entropy_f32_sparse, TreeKernel<LossTerms<float, SparseLabels<float>>>)
+GPU_ENTRY(entropy_labels, ForEachKernel<NarrowLabels>)
 GPU_ENTRY(entropy_f32_logs, ForEachCellKernel<TakeLogs<float>>)
 GPU_ENTRY(entropy_f64_logs, ForEachCellKernel<TakeLogs<double>>)
 

@@ -1,6 +1,7 @@
 // The GPU entry points of the gradients of Dilation2D.
 
 #include "tensorflow/core/kernels/deterministic/nn/dilation.h"
+#include "tensorflow/core/kernels/deterministic/nn/winner_gpu.h"
 #include "tensorflow/core/kernels/deterministic/ops/gpu_entry.h"
 #include "tensorflow/core/kernels/deterministic/tree_gpu.h"
 

@@ -2,6 +2,7 @@
 
 #include "tensorflow/core/kernels/deterministic/gpu.h"
 #include "tensorflow/core/kernels/deterministic/nn/max_pool_grad.h"
+#include "tensorflow/core/kernels/deterministic/nn/winner_gpu.h"
 #include "tensorflow/core/kernels/deterministic/ops/gpu_entry.h"
 
 namespace tensorflow {

@@ -5,9 +5,9 @@
 
 #include <cstdint>
 #include <limits>
-#include <vector>
 
 #include "tensorflow/core/framework/op_kernel.h"
+#include "tensorflow/core/lib/gtl/inlined_vector.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -59,10 +59,11 @@ inline int64_t IntegerAt(const Tensor& tensor, int64_t i) {
                                     : DataOf<const int32_t>(tensor)[i];
 }
 
+using Dims = gtl::InlinedVector<int64_t, 6>;
+
 // Allocates output 0. TensorShape would abort the process on what this refuses.
 // The op's own validation may have allocated it already, with the same shape.
-inline Status AllocateOutput(OpKernelContext* context,
-                             const std::vector<int64_t>& dims,
+inline Status AllocateOutput(OpKernelContext* context, const Dims& dims,
                              Tensor** output) {
   constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
   if (dims.size() > static_cast<size_t>(TensorShape::MaxDimensions())) {

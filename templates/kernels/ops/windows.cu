@@ -1,7 +1,7 @@
 // The GPU entry points of the gradient of a window's maximum.
 
 #include "tensorflow/core/kernels/deterministic/gpu.h"
-#include "tensorflow/core/kernels/deterministic/nn/winner.h"
+#include "tensorflow/core/kernels/deterministic/nn/winner_gpu.h"
 #include "tensorflow/core/kernels/deterministic/ops/gpu_entry.h"
 
 namespace tensorflow {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tensorflow/core/kernels/deterministic/nn/depthwise_filter_grad.h"
+#include "tensorflow/core/kernels/deterministic/nn/depthwise_filter_grad_cpu.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tree.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_windows.h"

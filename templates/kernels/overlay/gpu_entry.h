@@ -12,10 +12,10 @@
 
 #ifdef __CUDACC__
 
-#define GPU_ENTRY(name, ...)                               \
-  extern "C" __global__ void __launch_bounds__(kBlockSize) \
-      samebits_##name(const __VA_ARGS__ kernel) {          \
-    RunKernel(kernel);                                     \
+#define GPU_ENTRY(name, ...)                                                \
+  extern "C" __global__ void __launch_bounds__(kBlockSize, kResidentBlocks) \
+      samebits_##name(const __VA_ARGS__ kernel) {                           \
+    RunKernel(kernel);                                                      \
   }
 
 #else

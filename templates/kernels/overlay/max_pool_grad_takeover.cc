@@ -20,9 +20,8 @@ struct PoolGrad {
     AnyDevice device(context);
     const int32_t* winners =
         WinnersOf(device, windows, PoolScore<T>{Input<T>(context, 0)});
-    device.ForEachCell(windows.pixels(), windows.channels,
-                       GatherWins<T>{windows, winners, Input<T>(context, 2),
-                                     Output<T>(context, 0)});
+    AddWins(device, windows, winners, Input<T>(context, 2),
+            Output<T>(context, 0));
   }
 };
 

@@ -1,7 +1,6 @@
 // Takes over SegmentSum and UnsortedSegmentSum.
 
 #include <functional>
-#include <vector>
 
 #include "tensorflow/core/common_runtime/device.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_scatter.h"
@@ -16,7 +15,7 @@ namespace {
 Status SumSegments(OpKernelContext* context, int64_t segments) {
   const Tensor& data = context->input(0);
   const Tensor& ids = context->input(1);
-  std::vector<int64_t> dims{segments};
+  Dims dims{segments};
   for (int i = ids.dims(); i < data.dims(); ++i) {
     dims.push_back(data.dim_size(i));
   }
@@ -47,23 +46,25 @@ Status UnsortedSegmentSum(OpKernelContext* context) {
 // It gives the output's shape, so the host waits for it, as stock's kernel
 // does.
 Status ReadLastId(OpKernelContext* context, const Tensor& ids, int64_t* last) {
-  const Tensor source = ids.Slice(ids.dim_size(0) - 1, ids.dim_size(0));
-  Tensor copy = source;
-  Status status;
-  if (!IsOnCpu(context)) {
-    AllocatorAttributes pinned;
-    pinned.set_on_host(true);
-    pinned.set_gpu_compatible(true);
-    TF_RETURN_IF_ERROR(context->allocate_temp(ids.dtype(), {1}, &copy, pinned));
-    Notification copied;
-    context->op_device_context()->CopyDeviceTensorToCPU(
-        &source, "", static_cast<tensorflow::Device*>(context->device()), &copy,
-        [&](const Status& result) {
-          status = result;
-          copied.Notify();
-        });
-    copied.WaitForNotification();
+  if (IsOnCpu(context)) {
+    *last = IntegerAt(ids, ids.dim_size(0) - 1);
+    return Status();
   }
+  const Tensor source = ids.Slice(ids.dim_size(0) - 1, ids.dim_size(0));
+  Tensor copy;
+  AllocatorAttributes pinned;
+  pinned.set_on_host(true);
+  pinned.set_gpu_compatible(true);
+  TF_RETURN_IF_ERROR(context->allocate_temp(ids.dtype(), {1}, &copy, pinned));
+  Status status;
+  Notification copied;
+  context->op_device_context()->CopyDeviceTensorToCPU(
+      &source, "", static_cast<tensorflow::Device*>(context->device()), &copy,
+      [&](const Status& result) {
+        status = result;
+        copied.Notify();
+      });
+  copied.WaitForNotification();
   *last = IntegerAt(copy, 0);
   return status;
 }
@@ -95,14 +96,20 @@ Takeover unsorted("UnsortedSegmentSum", [](OpKernelConstruction* node) {
   return IsInexact(node, "T") ? NewKernel(node, compute) : nullptr;
 });
 
-// Asynchronous in form, so that stock's GPU kernel stays so behind the switch.
-Takeover sorted("SegmentSum", [](OpKernelConstruction* node) {
-  const auto compute = [](OpKernelContext* context,
-                          std::function<void()> done) {
+Takeover sorted("SegmentSum", [](OpKernelConstruction* node) -> OpKernel* {
+  if (!IsInexact(node, "T")) return nullptr;
+  const auto compute = [](OpKernelContext* context) {
     context->SetStatus(SegmentSum(context));
-    done();
   };
-  return IsInexact(node, "T") ? NewAsyncKernel(node, compute) : nullptr;
+  if (node->device_type() == DeviceType(DEVICE_CPU))
+    return NewKernel(node, compute);
+  // Asynchronous in form, so that stock's GPU kernel stays so behind the
+  // switch.
+  return NewAsyncKernel(
+      node, [=](OpKernelContext* context, std::function<void()> done) {
+        compute(context);
+        done();
+      });
 });
 
 }  // namespace

@@ -19,7 +19,8 @@ struct GpuEntry {
 #ifdef __CUDACC__
 
 template <typename Kernel>
-__global__ void __launch_bounds__(kBlockSize) KernelEntry(const Kernel kernel) {
+__global__ void __launch_bounds__(kBlockSize, kResidentBlocks)
+    KernelEntry(const Kernel kernel) {
   RunKernel(kernel);
 }
 
