@@ -45,7 +45,8 @@ ATOMIC = "red.global.add.u32 [%rd3], %r2;"
 def test_sectors_instructions_and_the_longest_thread(run, access, stride, sectors):
     image = KERNEL.format(access).encode()
     arguments = [np.zeros(512, "int32"), stride]
-    launch = dict(image=image, name="count", arguments=arguments, grid=2, block=64, counted=True)
+    launch = {"image": image, "name": "count", "arguments": arguments, "grid": 2, "block": 64}
+    launch["counted"] = True
     first, second = run(launch, launch).results
     threads = [8 + access.count(";") + 3 * (t + 1) for t in range(64)]
     downloaded = 512 * 4 // 32
