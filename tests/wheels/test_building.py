@@ -132,6 +132,7 @@ def test_a_vendors_wheel_for_another_python_is_built_and_is_its_own_control(
         assert cli.run(list(map(str, arguments)), project) == 0
         return capsys.readouterr().out
 
+    samebits("patches", "lock", "--amend")
     samebits("wheel", "--from-wheel", vendors, "--out", tmp_path / "dist")
     (wheel,) = (tmp_path / "dist").iterdir()
     assert re.match(r"tensorflow-2\.3\.4\+det\.\d+\.vendor\.h\w+-cp37-cp37m-", wheel.name)
