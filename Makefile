@@ -19,7 +19,7 @@ TARGET = $${PY:+--python="$$PY"} $${SRC:+--src="$$SRC"} $${FROM_WHEEL:+--from-wh
 
 .DEFAULT_GOAL := help
 .PHONY: help wheel matrix bench publish gpu-kit pr fetch
-.PHONY: test test-lines test-quick lint format env dev-env python-locks
+.PHONY: test test-slow test-lines test-quick lint format env dev-env python-locks
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -49,8 +49,11 @@ pr: env ## Prepare a pull request for upstream: make pr PATCH=NAME SRC=DIR [TEST
 fetch: env ## Download what that wheel needs, so that OFFLINE=1 works: make fetch TF=2.3
 	@$(VENV) -m samebits fetch $(TARGET)
 
-test: lint ## Run every check, on real wheels of 2.3 and the newest line too
-	@$(VENV) -m pytest
+test: lint ## Run the checks, on real wheels of 2.3 and the newest line too
+	@$(VENV) -m pytest -m "not slow"
+
+test-slow: dev-env ## Run the rest, each of which builds a further wheel or checkout
+	@$(VENV) -m pytest -m slow
 
 test-lines: dev-env ## Build a wheel of every line and run its matrix: make test-lines [TF="2.8 2.15"]
 	@$(VENV) -m pytest -v tests/lines/every_line.py $${TF:+--lines="$$TF"}

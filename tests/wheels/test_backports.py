@@ -66,7 +66,7 @@ def numeric_gradient(cpu, call, name, weights):
     return np.reshape(slopes, at.shape)
 
 
-@pytest.mark.parametrize("line", GRADIENTS)
+@pytest.mark.parametrize("line", ["2.3", pytest.param("2.0", marks=pytest.mark.slow)])
 def test_a_backport_is_the_gradient_of_its_forward_op(install, line):
     installed = install(line)
     with installed.worker(2, TF_DETERMINISTIC_OPS=1) as cpu, installed.simulated() as gpu:
@@ -90,6 +90,7 @@ def test_cross_entropy_gives_the_gradient_of_stocks_loss(install, devices_2_3, i
         np.testing.assert_allclose(device.run_ours(Call(op, narrow, output=1)), wanted, atol=1e-6)
 
 
+@pytest.mark.slow
 def test_the_patches_that_end_before_2_3_pass_their_matrix_on_their_last_line(install, tmp_path):
     command = [sys.executable, "-m", "samebits", "matrix", "--json", "--out", tmp_path]
     names = ["bias-add-grad", "max-pool-grad", "tf-determinism"]

@@ -55,6 +55,7 @@ def closed_url():
         yield f"http://127.0.0.1:{closed.getsockname()[1]}"
 
 
+@pytest.mark.slow
 def test_from_git_with_a_cold_cache_interrupted_offline_and_sharing_a_remote_cache(
     install, clone, tmp_path, closed_url, remote_cache
 ):
@@ -116,6 +117,7 @@ def test_from_git_with_a_cold_cache_interrupted_offline_and_sharing_a_remote_cac
     finish(offline("matrix", "--wheel", wheel, "--cell", "*Boxes,float32,channels=3/cpu/oracle"))
 
 
+@pytest.mark.slow
 def test_a_vendors_wheel_for_another_python_is_built_and_is_its_own_control(
     project, tmp_path, capsys
 ):

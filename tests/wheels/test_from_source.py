@@ -20,7 +20,7 @@ from tests.support import ROOT, git, snapshot
 from tests.wheels.harness import check, variables
 
 
-@pytest.fixture(scope="module", params=["old", "new"])
+@pytest.fixture(scope="module", params=["old", pytest.param("new", marks=pytest.mark.slow)])
 def built(request):
     checkout = miniature.create_in_cache(request.param)
     before = snapshot(checkout), git(checkout, "for-each-ref")

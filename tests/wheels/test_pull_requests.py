@@ -31,7 +31,8 @@ def checkout():
 
 
 @pytest.mark.parametrize(
-    ("patch", "tests"), [("resize-nearest-grad", 24), ("crop-and-resize-grad", 12)]
+    ("patch", "tests"),
+    [("resize-nearest-grad", 24), pytest.param("crop-and-resize-grad", 12, marks=pytest.mark.slow)],
 )
 def test_a_branch_builds_and_passes_the_tests_that_it_adds(
     checkout, install, tmp_path, patch, tests
@@ -49,6 +50,7 @@ def test_a_branch_builds_and_passes_the_tests_that_it_adds(
     assert "has not been built" not in text
 
 
+@pytest.mark.slow
 def test_the_other_pull_requests_merge_in_turn_and_pass_their_tests(checkout, install, tmp_path):
     """In one build, since each takes minutes."""
     project, validated = Project.own(), install(NEWEST)
