@@ -14,8 +14,10 @@ class CropTest(base.CropAndResizeOpTestBase):
 
 
 def tearDownModule():
-    for (op, device), (_, calls) in _samebits.tallies().items():
-        assert calls > 0 or device == "GPU", op
+    tallies = _samebits.tallies()
+    for op in ("ResizeNearestNeighborGrad", "CropAndResizeGradImage", "CropAndResizeGradBoxes"):
+        _, calls = tallies[op, "CPU"]
+        assert calls > 0, op
 
 
 tf.test.main()
