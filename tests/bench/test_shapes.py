@@ -28,7 +28,11 @@ def test_ten_times_a_shape_is_up_to_ten_times_its_input():
     tiny = [s for line in ("1.14", "2.3") for s in shapes_on(line)[0] if s.name == "tiny"]
     # Some inputs, such as a filter, stay as they are.
     assert [s.id for s in tiny if not 5 < size(s, 10) / size(s, 1) <= 10] == []
-    assert all(size(shape, 0.1) > 0 for shape in tiny)
+
+
+def test_every_shape_can_be_scaled_down():
+    every = {shape.id: shape for line in ("1.14", "2.3") for shape in shapes_on(line)[0]}
+    assert all(floor.inputs(shape, shape.arguments(shapes.SMALL)) for shape in every.values())
 
 
 def test_the_floor_leaves_out_a_tensor_that_only_gives_its_shape():

@@ -9,7 +9,7 @@ from samebits import process
 from samebits.bench import floor
 from samebits.bench.lanes import Wheels
 from samebits.bench.model import Growth, Overhead, Spread, Timing
-from samebits.cases.shapes import Shape
+from samebits.cases.shapes import SMALL, Shape
 from samebits.runner.environment import Environment
 from samebits.runner.worker import NO_GPU
 
@@ -51,11 +51,12 @@ def timings(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Iterator[Ti
 
 
 def overhead(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Overhead:
-    """A call is one of the smallest shape."""
-    shape, calls = min(shapes, key=functools.partial(_size, scale=0)), 5 * _TINY_CALLS
+    """A call is one of the smallest shape, scaled down."""
+    shape = min(shapes, key=functools.partial(_size, scale=SMALL))
+    calls = 5 * _calls_for(_size(shape, SMALL))
     with wheels.lanes(NO_GPU, "ours-off", "stock-off") as lanes:
         for lane in lanes:
-            lane.hold(shape, shape.arguments(0), _CPU, calls)
+            lane.hold(shape, shape.arguments(SMALL), _CPU, calls)
         turns = {
             lane.name: functools.partial(lane.measure, "seconds", _TURN_SECONDS) for lane in lanes
         }

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from samebits.bench.lanes import Wheels
 from samebits.bench.model import Counts, Simulation
-from samebits.cases.shapes import Shape
-
-_SCALE = 0.1
+from samebits.cases.shapes import SMALL, Shape
 
 
 def simulations(
@@ -14,7 +12,7 @@ def simulations(
 ) -> Iterator[Simulation]:
     with wheels.lanes(variables, "ours", "stock-on", "stock-off") as lanes:
         for shape in shapes:
-            arguments = shape.arguments(_SCALE)
+            arguments = shape.arguments(SMALL)
             counts = {
                 lane.name: dict(
                     zip(Counts.model_fields, lane.measure("simulated_counts"), strict=True)

@@ -10,6 +10,8 @@ from samebits.cases import functions
 from samebits.cases.declaration import Benchmarks, Declarations
 from samebits.patchset.series import Patch
 
+SMALL = 0.1  # The least scale at which every shape must be valid.
+
 
 @dataclass(frozen=True)
 class Shape:
