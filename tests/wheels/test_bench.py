@@ -36,6 +36,7 @@ def test_it_times_the_chosen_shapes_beside_stock(bench, tmp_path):
         assert all(0 < s["low"] <= s["median"] <= s["high"] for s in timing["speedups"].values())
     assert results["overhead"].keys() == {"call", "importing"}
     assert [round(growth["memory"]) for growth in results["growth"]] == [10, 1]
+    assert all(growth["stock_time"] > 0 for growth in results["growth"])
     assert "The narrowest margin" in out
     assert shapes[0] in next(tmp_path.glob("*.bench.svg")).read_text()
 

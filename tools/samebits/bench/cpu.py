@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from samebits import process
 from samebits.bench import floor
-from samebits.bench.lanes import Wheels
-from samebits.bench.model import Growth, Overhead, Spread, Timing
+from samebits.bench.lanes import Lane, Wheels
+from samebits.bench.model import Contender, Growth, Overhead, Spread, Timing
 from samebits.cases.shapes import SMALL, Shape
 from samebits.runner.environment import Environment
 from samebits.runner.worker import NO_GPU
@@ -83,19 +83,25 @@ def overhead(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Overhead:
 
 
 def growth(wheels: Wheels, shapes: Sequence[Shape]) -> Iterator[Growth]:
-    with wheels.lanes(NO_GPU, "ours") as (ours,):
+    def costs(lane: Lane, shape: Shape, scale: int) -> tuple[float, int] | None:
+        output_bytes = lane.hold(shape, shape.arguments(scale), _CPU, _calls_for(_size(shape)))
+        if output_bytes is None:
+            return None
+        memory = max(lane.measure("peak_bytes"), output_bytes, _LEAST_MEMORY)
+        return lane.measure("seconds", 5 * _TURN_SECONDS), memory
 
-        def costs(shape: Shape, scale: int, calls: int) -> tuple[float, ...]:
-            output_bytes = ours.hold(shape, shape.arguments(scale), _CPU, calls) or 0
-            memory = max(ours.measure("peak_bytes"), output_bytes, _LEAST_MEMORY)
-            return ours.measure("seconds", 5 * _TURN_SECONDS), memory
+    def ratios(name: Contender) -> Iterator[tuple[float, float] | None]:
+        with wheels.lanes(NO_GPU, name) as (lane,):
+            for shape in shapes:
+                small, large = (costs(lane, shape, scale) for scale in (1, 10))
+                yield (large[0] / small[0], large[1] / small[1]) if small and large else None
 
-        for shape in shapes:
-            calls = _calls_for(_size(shape))
-            (seconds, memory), (more_seconds, more_memory) = (
-                costs(shape, n, calls) for n in (1, 10)
-            )
-            yield Growth(shape=shape.id, time=more_seconds / seconds, memory=more_memory / memory)
+    # One after the other, so that only one process holds a large shape.
+    for shape, ours, stock in zip(shapes, list(ratios("ours")), ratios("stock-off"), strict=True):
+        assert ours
+        yield Growth(
+            shape=shape.id, time=ours[0], memory=ours[1], stock_time=stock[0] if stock else None
+        )
 
 
 def _size(shape: Shape, scale: float = 1) -> int:

@@ -48,6 +48,7 @@ class Growth(Model):
     shape: str
     time: float
     memory: float
+    stock_time: float | None  # With its switch off. It meets the same caches and page faults.
 
 
 class Counts(Model):

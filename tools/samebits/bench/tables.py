@@ -26,8 +26,12 @@ def tables(results: Results) -> Iterator[tuple[str, Table]]:
             [["", "ours, us", "its switch on", "its switch off", "ours over the floor"], *rows],
         )
     if results.growth:
-        rows = [[own.shape, f"{own.time:.1f}", f"{own.memory:.1f}"] for own in results.growth]
-        yield "Times as much, at ten times the size", [["", "time", "memory"], *rows]
+        rows = [
+            [own.shape, *(f"{n:.1f}" if n else "" for n in (own.time, own.stock_time, own.memory))]
+            for own in results.growth
+        ]
+        heads = ["", "time", "stock's time", "memory"]
+        yield "Times as much, at ten times the size", [heads, *rows]
     for name in _STOCKS[::-1]:
         if rows := [_counts(own, name) for own in results.simulations if name in own.counts]:
             yield (
