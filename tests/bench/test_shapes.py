@@ -21,10 +21,11 @@ def test_every_patched_op_has_shapes_and_no_other_op_has(line):
     assert {shape.declared.op for shape in found} == ops
 
 
-def test_ten_times_a_shape_is_up_to_ten_times_its_input():
-    def size(shape, scale):
-        return sum(tensor.nbytes for tensor in floor.inputs(shape, shape.arguments(scale)))
+def size(shape, scale):
+    return sum(tensor.nbytes for tensor in floor.inputs(shape, shape.arguments(scale)))
 
+
+def test_ten_times_a_shape_is_up_to_ten_times_its_input():
     tiny = [s for line in ("1.14", "2.3") for s in shapes_on(line)[0] if s.name == "tiny"]
     # Some inputs, such as a filter, stay as they are.
     assert [s.id for s in tiny if not 5 < size(s, 10) / size(s, 1) <= 10] == []
@@ -32,7 +33,7 @@ def test_ten_times_a_shape_is_up_to_ten_times_its_input():
 
 def test_every_shape_can_be_scaled_down():
     every = {shape.id: shape for line in ("1.14", "2.3") for shape in shapes_on(line)[0]}
-    assert all(floor.inputs(shape, shape.arguments(shapes.SMALL)) for shape in every.values())
+    assert all(size(shape, shapes.SMALL) > 0 for shape in every.values())
 
 
 def test_the_floor_leaves_out_a_tensor_that_only_gives_its_shape():
