@@ -16,11 +16,11 @@ from typing import Any, Dict, Iterator, NamedTuple, Optional, Tuple
 import numpy as np
 from tensorflow.python import _samebits
 from tensorflow.python.eager import context
-from tensorflow.python.framework import config, constant_op, random_seed
+from tensorflow.python.framework import config, constant_op, ops, random_seed
 
-from . import bypasses, contents, library, switch
+from . import bypasses, contents, layers, library, seeding, switch
 
-__all__ = ["Status", "enable", "status"]
+__all__ = ["Status", "enable", "set_step", "status"]
 
 _VARIABLES = {
     "TF_DETERMINISTIC_OPS": "1",
@@ -86,6 +86,29 @@ def enable(seed: Optional[int] = None) -> None:
         _seed_everything(seed)
 
 
+def set_step(step: Any, model: Any = None) -> None:
+    """Makes TensorFlow's random draws from here on depend only on the seed and on `step`.
+
+    No checkpoint holds all of its generators. So call this wherever you save one, and after you
+    restore it, and the resumed run draws what the unbroken one does. Open iterators just go on.
+
+    Args:
+      step: An integer that the checkpoint holds, such as `optimizer.iterations`.
+      model: A Keras model or layer, if you have one.
+    """
+    if not switch.is_active("stateful-random") or seeding.seed is None:
+        raise RuntimeError(
+            "set_step needs a seed, and the patch stateful-random to be active. "
+            "Call tf.determinism.enable(seed=1) first."
+        )
+    if ops.inside_function():
+        raise RuntimeError("In a tf.function, set_step would run only once. Call it outside.")
+    seed = seeding.set_step(operator.index(step.numpy() if hasattr(step, "numpy") else step))
+    if context.executing_eagerly():
+        context.context()._rng = random.Random(seed)  # It gives eager ops their seeds.
+    layers.reseed(model, seed)
+
+
 def status() -> Status:
     """Lists the active patches, the ops that remain nondeterministic, and the bypasses."""
     if switch.is_on():
@@ -145,6 +168,7 @@ def _seed_everything(seed: int) -> None:
     for keras in filter(None, [_own_keras(), *map(sys.modules.get, ["keras", "tf_keras"])]):
         if hasattr(getattr(keras, "utils", None), "set_random_seed"):
             keras.utils.set_random_seed(seed)
+    seeding.is_by_enable = True
 
 
 def _own_keras() -> Any:

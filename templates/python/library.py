@@ -37,8 +37,18 @@ def raise_if_broken() -> None:
 
 def leave_to_stock(patches: Iterable[str]) -> None:
     for patch in patches if failure is None else ():
-        for op in contents.PATCHES[patch]:
-            _library.samebits_skip(op.encode())
+        for name in (patch, *contents.PATCHES[patch]):
+            _library.samebits_skip(name.encode())
+
+
+def set_seed(seed: int) -> None:
+    if failure is None and _library:
+        _library.samebits_set_seed(ctypes.c_uint64(seed))
+
+
+def set_step(digest: int) -> None:
+    raise_if_broken()
+    _library.samebits_set_step(ctypes.c_uint64(digest))
 
 
 def tallies() -> Dict[Tuple[str, str], Tuple[int, int]]:

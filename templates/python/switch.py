@@ -27,6 +27,10 @@ def is_active(patch: str) -> bool:
     return is_on() and patch not in skipped()
 
 
+def is_left_to_stock(patch: str) -> bool:
+    return is_on() and patch in skipped()
+
+
 def skipped() -> FrozenSet[str]:
     if _settled_skips is not None:
         return _settled_skips

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "tensorflow/core/kernels/deterministic/overlay/registry.h"
+#include "tensorflow/core/kernels/deterministic/overlay/seeding.h"
 #include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
 #include "tensorflow/core/kernels/deterministic/x86.h"
 
@@ -23,20 +24,28 @@ EXPORT const char* samebits_install() {
   return failure->c_str();
 }
 
-EXPORT void samebits_skip(const char* op) {
+EXPORT void samebits_skip(const char* name) {
   for (Takeover* takeover : Takeover::All()) {
-    if (takeover->op == std::string(op)) takeover->skipped = true;
+    if (takeover->name == std::string(name)) takeover->skipped = true;
   }
 }
 
 EXPORT void samebits_tallies(void (*report)(const char* op, const char* device,
                                             int registrations, int64_t calls)) {
   for (const Takeover* takeover : Takeover::All()) {
+    if (takeover->wrap) continue;
     for (const Tally& tally : takeover->tallies) {
       report(takeover->op, tally.device, tally.registrations, tally.calls);
     }
   }
 }
+
+EXPORT void samebits_set_seed(uint64_t seed) {
+  GlobalSeed().Set(seed);
+  if (GlobalStep().value != 0) GlobalStep().Set(0);
+}
+
+EXPORT void samebits_set_step(uint64_t digest) { GlobalStep().Set(digest); }
 
 // Returns false, and changes nothing, if the processor lacks that set.
 EXPORT bool samebits_use_instruction_set(InstructionSet set) {

@@ -20,6 +20,11 @@ namespace deterministic {
 // Makes our kernel for a node, or returns null to leave that node to stock.
 using KernelMaker = OpKernel* (*)(OpKernelConstruction*);
 
+// Or else decides a node's kernel whatever the switch says. It may ask for
+// stock's, to return as it is or to wrap.
+using KernelWrapper = OpKernel* (*)(OpKernelConstruction*,
+                                    const std::function<OpKernel*()>& stock);
+
 // For a KernelMaker: a node's attribute, and kernels that call a function.
 template <typename T>
 T Attribute(OpKernelConstruction* node, const char* name);
@@ -47,7 +52,14 @@ struct Tally {
 };
 
 struct Takeover {
-  Takeover(const char* op, KernelMaker make) : op(op), make(make) {
+  Takeover(const char* op, KernelMaker make) : op(op), name(op), make(make) {
+    All().push_back(this);
+  }
+
+  // It changes no arithmetic, so it has no tally to show, and goes by its
+  // patch.
+  Takeover(const char* op, const char* patch, KernelWrapper wrap)
+      : op(op), name(patch), wrap(wrap) {
     All().push_back(this);
   }
 
@@ -57,7 +69,9 @@ struct Takeover {
   }
 
   const char* const op;
-  const KernelMaker make;
+  const char* const name;  // What it is skipped by.
+  const KernelMaker make = nullptr;
+  const KernelWrapper wrap = nullptr;
   std::atomic<bool> skipped{false};  // Kernels made from now on are stock's.
   Tally tallies[2] = {{"CPU", 0, {0}}, {"GPU", 0, {0}}};
 };

@@ -25,15 +25,15 @@ def on_dataset(dataset: Any, variant: Any) -> Any:
     """Gives the tensor that a new dataset stands for."""
     if not is_active():
         return variant
-    from . import rebuild  # It imports the module that calls this.
+    from . import pipeline  # It imports the module that calls this.
 
-    return rebuild.repeatable(dataset, variant)
+    return pipeline.repeatable(dataset, variant)
 
 
-def on_iterator(dataset: Any) -> Any:
-    """Gives what must be saved with the new iterator, or None."""
+def on_restore(saved: Any) -> Any:
+    """Gives an iterator's state in the form that stock saves."""
     if not is_active():
-        return None
-    from . import iterators
+        return saved
+    from . import markers
 
-    return iterators.align(dataset)
+    return markers.iterator_state(saved)

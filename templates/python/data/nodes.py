@@ -1,9 +1,9 @@
 """Adds nodes to a FunctionDef."""
 
-from typing import Any, Sequence
+from typing import Any, Dict, Sequence
 
 from tensorflow.core.framework import types_pb2
-from tensorflow.python.framework import tensor_util
+from tensorflow.python.framework import op_def_registry, tensor_util
 
 INT32 = types_pb2.DT_INT32
 
@@ -22,16 +22,34 @@ class Nodes:
             node.attr[key].type = value
         return f"{name}:{output}:0"
 
+    @property
+    def last(self) -> Any:
+        return self._function.node_def[-1]
+
     def constant(self, value: Any) -> str:
         output = self.add("Const", [], dtype=INT32)
         tensor = tensor_util.make_tensor_proto(value, INT32)
-        self._function.node_def[-1].attr["value"].tensor.CopyFrom(tensor)
+        self.last.attr["value"].tensor.CopyFrom(tensor)
         return output
 
     def concatenate(self, first: str, second: str, dtype: int) -> str:
         output = self.add("ConcatV2", [first, second, self.constant(0)], T=dtype, Tidx=INT32)
-        self._function.node_def[-1].attr["N"].i = 2
+        self.last.attr["N"].i = 2
         return output
+
+    def rename(self, outputs: Dict[str, str]) -> None:
+        """In every node that reads them, and among the results."""
+        for node in self._function.node_def:
+            node.input[:] = [outputs.get(name, name) for name in node.input]
+        for result, name in list(self._function.ret.items()):
+            self._function.ret[result] = outputs.get(name, name)
+
+
+def op_def(op: str) -> Any:
+    """None if this line has no such op."""
+    if hasattr(op_def_registry, "get"):
+        return op_def_registry.get(op)
+    return op_def_registry.get_registered_ops().get(op)
 
 
 def data_inputs(node: Any) -> int:

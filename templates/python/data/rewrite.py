@@ -1,7 +1,8 @@
 """Rewrites a traced function to draw its random values from a key, which is one more argument.
 
-An element's key is its epoch's plus its index. An op's seed is that key plus a constant: of the
-user's op seed if there is one, and else of the op's place. Each loop adds a constant to the key
+A key has two rows, each of which counts elements. The first starts again in each iterator, and
+serves the ops that the program has seeded. The second does not. An op's seed is its row plus a
+constant, which is equal for the ops that would agree on stock. Each loop adds a constant to the key
 at every iteration. The stateless ops scramble their seeds, so near ones are as good as any.
 """
 
@@ -9,15 +10,17 @@ import hashlib
 import itertools
 import struct
 from collections import Counter
-from typing import Any, List, Optional, Set
+from typing import Any, List, NamedTuple, Optional, Set
 
 from tensorflow.core.framework import types_pb2
 
-from . import twins
-from .nodes import INT32, Nodes, data_inputs
+from .. import seeding
+from . import markers, twins
+from .nodes import INT32, Nodes, data_inputs, op_def
 from .seeds import BY_USER
-from .survey import LOOPS, Survey, is_stateful, op_def, references
+from .survey import LOOPS, READERS, Survey, is_stateful, references
 
+_BRANCHES = ("If", "StatelessIf", "Case", "StatelessCase")
 _KEY = "samebits_key"
 _STATELESS = {
     "StatefulPartitionedCall": "PartitionedCall",
@@ -29,23 +32,44 @@ _STATELESS = {
 _copies = itertools.count()
 
 
+class _Place(NamedTuple):
+    """Where a node is. On stock, ops that run at different times drift apart despite one seed."""
+
+    whole: str  # No other node has it, in any function.
+    loops: int = 0
+    guards: str = ""  # The random ops that decide whether it runs.
+    branches: str = ""
+
+    def inside(self, call: Any, number: int, function: Any) -> "_Place":
+        place = self._replace(whole=f"{self.whole}/{call.name}/{number}")
+        if call.op not in _BRANCHES:
+            return place._replace(loops=self.loops + (call.op in LOOPS))
+        guards = f"{self.guards}/{_seeds_behind(call.input[0], function)}"
+        return place._replace(guards=guards, branches=f"{self.branches}/{call.name}")
+
+
 class Rewrite:
     """`functions` collects the copies, callees first."""
 
-    def __init__(self, survey: Survey, global_seed: Optional[int]) -> None:
+    def __init__(self, survey: Survey, has_seed: bool, is_seed_ours: bool) -> None:
         self.functions: List[Any] = []
+        self.has_layers = False
         self._survey = survey
-        self._global_seed = global_seed
+        self._has_seed = has_seed
+        self._is_seed_ours = is_seed_ours
 
-    def of_element(self, function: Any, components: int, place: str) -> None:
-        """A key, if it needs one, is an int64 between the element and the captured tensors."""
+    def of_element(self, function: Any, components: int, name: str) -> None:
+        """A key, if it needs one, is two int64s between the element and the captured tensors."""
         key = None
         copy = self._copy(function)
         if self._survey.keyed_nodes(function):
-            _add_argument(copy, components, types_pb2.DT_INT64, shape=[])
+            _add_argument(copy, components, types_pb2.DT_INT64, shape=None)
+            nodes, wide = Nodes(copy, _KEY + "s"), types_pb2.DT_INT64
+            # +det.3's checkpoints of flat_map and interleave hold keys of one number.
+            rows = nodes.add("BroadcastTo", [_KEY, nodes.constant([2])], T=wide, Tidx=INT32)
             # XLA's stateless ops take no wider seed.
-            key = Nodes(copy, _KEY + "s").add("Bitcast", [_KEY], T=types_pb2.DT_INT64, type=INT32)
-        self._fill(copy, function, key, place, depth=0)
+            key = nodes.add("Bitcast", [rows], T=wide, type=INT32)
+        self._fill(copy, function, key, _Place(name))
 
     def _copy(self, function: Any) -> Any:
         copy = type(function)()
@@ -53,29 +77,52 @@ class Rewrite:
         copy.signature.name += f"_samebits_{next(_copies)}"
         return copy
 
-    def _fill(self, copy: Any, function: Any, key: Optional[str], place: str, depth: int) -> None:
-        survey = self._survey
+    def _fill(self, copy: Any, function: Any, key: Optional[str], place: _Place) -> None:
+        survey, nodes = self._survey, Nodes(copy, _KEY + "s")
         keyed = {node.name for node in survey.keyed_nodes(function)} if key else set()
         by_user = _seeded_by_user(function)
         for node in list(copy.node_def[: len(function.node_def)]):
-            own_place = f"{place}/{node.name}"
+            own_key = key if node.name in keyed else None
             if survey.is_call(node):
-                self._call(node, key if node.name in keyed else None, own_place, depth)
-            elif node.name in keyed and key:
-                self._require_seed(node)
-                nodes = Nodes(copy, _KEY + "s")
-                stream = f"seed {node.attr['seed2'].i}" if node.name in by_user else own_place
-                twins.make_stateless(node, _shifted(nodes, key, stream), nodes)
+                self._call(node, function, own_key, place)
+            elif own_key and node.op in READERS:
+                node.input[0] = _nested(nodes, node.input[0], _row(nodes, own_key, 1))
+            elif own_key:
+                seed = self._seed(node, nodes, own_key, place, node.name in by_user)
+                twins.make_stateless(node, seed, nodes)
             elif node.op == "Enter":
                 node.attr["parallel_iterations"].i = 1
-            elif "seed2" in node.attr and node.name not in by_user:
-                self._require_seed(node)
-                node.attr["seed"].i = self._global_seed or 0
-                node.attr["seed2"].i = _numbers(own_place)[0]
+            elif "seed2" in node.attr:
+                self._keep_generator(node, place, node.name in by_user)
         copy.signature.is_stateful = any(map(is_stateful, copy.node_def))
         self.functions.append(copy)
 
-    def _call(self, node: Any, key: Optional[str], place: str, depth: int) -> None:
+    def _seed(self, node: Any, nodes: Nodes, key: str, place: _Place, by_user: bool) -> str:
+        if twins.LAYER in node.attr:  # On stock its generator goes on in a new iterator.
+            self.has_layers = True
+            layer, *seed = node.attr[twins.LAYER].list.i
+            name = f"{seed} {seeding.next_use(layer)}" if seed else f"{place.whole}/{node.name}"
+            return _shifted(nodes, _row(nodes, key, 1), name)
+        self._require_seed(node)
+        is_fresh = self._is_seed_ours and not by_user
+        row = _row(nodes, key, int(is_fresh))
+        if is_fresh or not any(_seeds(node)):
+            return _shifted(nodes, row, f"{place.whole}/{node.name}")
+        stream = f"{_seeds(node)} {place.loops} {place.guards} {'' if by_user else place.branches}"
+        offset, size = nodes.constant(_numbers(stream)), twins.size_of(node, nodes)
+        if size:  # Nor do ops that draw different numbers of values stay together.
+            by_size = nodes.add("Mul", [size, nodes.constant(_numbers("size"))], "z", T=INT32)
+            offset = nodes.add("AddV2", [offset, by_size], "z", T=INT32)
+        return nodes.add("AddV2", [row, offset], "z", T=INT32)
+
+    def _keep_generator(self, node: Any, place: _Place, by_user: bool) -> None:
+        self._require_seed(node)
+        # tf.determinism.set_step would reach it at whichever element is being read ahead.
+        node.attr["_samebits_stock"].b = True
+        if self._is_seed_ours and not by_user and any(_seeds(node)):
+            node.attr["seed2"].i = _numbers(f"{place.whole}/{node.name}")[0]
+
+    def _call(self, node: Any, caller: Any, key: Optional[str], place: _Place) -> None:
         survey = self._survey
         callees = survey.callees(node)
         has_state = any(any(survey.lasting_state(callee, bool(key))) for callee in callees)
@@ -86,12 +133,12 @@ class Rewrite:
         for number, callee in enumerate(callees):
             copy = self._copy(callee)
             if key:
-                _add_argument(copy, len(copy.signature.input_arg), INT32, shape=[2])
+                _add_argument(copy, len(copy.signature.input_arg), INT32, shape=[2, 2])
             if key and is_loop and callee.signature.name == node.attr["body"].func.name:
                 copy.signature.output_arg.add(name=f"{_KEY}_next", type=INT32)
-                step = _shifted(Nodes(copy, _KEY + "s"), _KEY, f"loop {depth}")
+                step = _shifted(Nodes(copy, _KEY + "s"), _KEY, f"loop {place.loops}")
                 copy.ret[f"{_KEY}_next"] = step
-            self._fill(copy, callee, key and _KEY, f"{place}/{number}", depth + is_loop)
+            self._fill(copy, callee, key and _KEY, place.inside(node, number, caller))
             copies.append(copy.signature)
 
         if key:
@@ -108,7 +155,7 @@ class Rewrite:
             node.op = stateless
 
     def _require_seed(self, node: Any) -> None:
-        if self._global_seed is None and not (node.attr["seed"].i or node.attr["seed2"].i):
+        if not self._has_seed and not any(_seeds(node)):
             raise RuntimeError(
                 "Random ops require a seed to be set when determinism is enabled, and "
                 f"{node.op} in this dataset has none. Call tf.determinism.enable(seed=1) first."
@@ -122,9 +169,37 @@ def _seeded_by_user(function: Any) -> Set[str]:
     return {
         node.name
         for node in random
-        if (node.attr["seed"].i or node.attr["seed2"].i)
+        if any(_seeds(node))
         and (node.attr[BY_USER].b if BY_USER in node.attr else uses[node.attr["seed2"].i] > 1)
     }
+
+
+def _seeds(node: Any) -> List[int]:
+    return [node.attr[name].i if name in node.attr else 0 for name in ("seed", "seed2")]
+
+
+def _seeds_behind(output: str, function: Any) -> List[List[int]]:
+    nodes = {node.name: node for node in function.node_def}
+    waiting, seeds = [output], []
+    while waiting:
+        node = nodes.pop(waiting.pop().partition(":")[0], None)
+        if node:
+            waiting += node.input
+            seeds += [_seeds(node)] if "seed2" in node.attr else []
+    return sorted(seeds)
+
+
+def _row(nodes: Nodes, key: str, row: int) -> str:
+    inputs = [key, nodes.constant(row), nodes.constant(0)]
+    return nodes.add("GatherV2", inputs, Tparams=INT32, Tindices=INT32, Taxis=INT32)
+
+
+def _nested(nodes: Nodes, dataset: str, row: str) -> str:
+    """Its iterator is then told from others by this element's key, and not by their order."""
+    marker = nodes.add(markers.OP, [dataset, row], "handle")
+    nodes.last.attr["mark"].list.i.extend([markers.Role.NESTED, 0])
+    nodes.last.attr["Tothers"].list.type.append(INT32)
+    return marker
 
 
 def _numbers(text: str) -> List[int]:
@@ -138,12 +213,13 @@ def _shifted(nodes: Nodes, key: str, stream: str) -> str:
     return nodes.add("AddV2", [key, nodes.constant(_numbers(stream))], "z", T=INT32)
 
 
-def _add_argument(function: Any, index: int, dtype: int, shape: List[int]) -> None:
+def _add_argument(function: Any, index: int, dtype: int, shape: Optional[List[int]]) -> None:
     arguments = function.signature.input_arg
     _insert(arguments, index, name=_KEY, type=dtype)
     if "_input_shapes" in function.attr:
         shapes = function.attr["_input_shapes"].list.shape
-        _insert(shapes, index, dim=[{"size": size} for size in shape])
+        sizes = [{"size": size} for size in shape or ()]
+        _insert(shapes, index, dim=sizes, unknown_rank=shape is None)
     for later in reversed(range(index, len(arguments) - 1)):
         if later in function.arg_attr:
             function.arg_attr[later + 1].CopyFrom(function.arg_attr[later])
@@ -167,7 +243,7 @@ def _pass_key(node: Any, key: str) -> None:
         node.attr["T"].list.type.append(INT32)
         for name in ("output_shapes", "_output_shapes"):
             if name in node.attr and node.attr[name].list.shape:
-                node.attr[name].list.shape.add().dim.add(size=2)
+                node.attr[name].list.shape.add(dim=[{"size": 2}] * 2)
         if hasattr(node, "experimental_type"):
             node.ClearField("experimental_type")
     elif "Tin" in node.attr:

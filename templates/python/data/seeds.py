@@ -6,8 +6,9 @@ from typing import Any, Optional, Tuple
 from tensorflow.core.framework import attr_value_pb2
 from tensorflow.python.framework import ops, random_seed
 
+from .. import layers
 from . import is_active
-from .twins import RANDOM_OPS
+from .twins import GENERATOR_OPS, LAYER, VARIABLE_OPS
 
 # An attribute that kernels ignore, and that stays with the op in cached and saved functions.
 BY_USER = "_seeded_by_user"
@@ -27,10 +28,24 @@ def on_get_seed(op_seed: Any) -> None:
 
 def marked(graph: Any, op_type: str, attrs: Any) -> Any:
     """The attributes for an op that is about to be made."""
-    if op_type not in RANDOM_OPS or not graph.building_function or not is_active():
+    is_random = op_type in GENERATOR_OPS or op_type in VARIABLE_OPS or "seed2" in (attrs or ())
+    if not is_random or not graph.building_function or not is_active():
         return attrs
+    if op_type in VARIABLE_OPS:
+        return _with_layer(attrs, layers.calling_seed_generator(), "_initial_seed")
+    if op_type in GENERATOR_OPS:
+        return _with_layer(attrs, layers.calling_layer(), "seed")
     was_drawn, _last.was_drawn = getattr(_last, "was_drawn", False), False
-    return {BY_USER: attr_value_pb2.AttrValue(b=not was_drawn), **(attrs or {})}
+    by_user = not was_drawn or hasattr(graph, "_samebits_is_seeded")
+    return {BY_USER: attr_value_pb2.AttrValue(b=by_user), **attrs}
+
+
+def _with_layer(attrs: Any, owner: Any, seed_name: str) -> Any:
+    if owner is None:
+        return attrs
+    seed = getattr(owner, seed_name, None)
+    numbers = [layers.number_of(owner), *([] if seed is None else [int(seed) % 2**63])]
+    return {LAYER: attr_value_pb2.AttrValue(list={"i": numbers}), **(attrs or {})}
 
 
 # sample_distorted_bounding_box ignores the global seed unless it is given an op seed.

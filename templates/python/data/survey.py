@@ -3,12 +3,13 @@
 import re
 from typing import Any, Iterator, List, Sequence
 
-from tensorflow.python.framework import op_def_registry
-
-from .twins import RANDOM_OPS
+from .nodes import op_def
+from .twins import can_be_keyed
 
 LOOPS = ("While", "StatelessWhile")
 CALLS = ("StatefulPartitionedCall", "PartitionedCall", "If", "StatelessIf", "Case", "StatelessCase")
+# These make an iterator over their first input.
+READERS = ("ReduceDataset", "DatasetToSingleElement", "MakeIterator")
 
 # Marked stateful, but their results do not depend on the order of calls.
 _HARMLESS = re.compile(
@@ -21,9 +22,10 @@ _HARMLESS = re.compile(
 
 
 class Survey:
-    def __init__(self, functions: Sequence[Any], can_key: bool) -> None:
+    def __init__(self, functions: Sequence[Any], can_key: bool, has_sources: bool) -> None:
         self.functions = {function.signature.name: function for function in functions}
         self._can_key = can_key
+        self._readers = READERS if has_sources else ()
 
     def callees(self, node: Any) -> List[Any]:
         names = [node.op, *(reference.name for reference in references(node))]
@@ -34,14 +36,15 @@ class Survey:
         return node.op in CALLS or node.op in LOOPS or node.op in self.functions
 
     def keyed_nodes(self, function: Any) -> List[Any]:
-        """Its random ops that have a twin, and its calls that lead to one."""
+        """Its random ops and readers of random datasets, and its calls that lead to one."""
         # In a v1 loop, a node cannot take an input from outside the loop's frame.
         if not self._can_key or any(node.op == "Enter" for node in function.node_def):
             return []
         return [
             node
             for node in function.node_def
-            if (node.op in RANDOM_OPS and op_def(RANDOM_OPS[node.op]))
+            if can_be_keyed(node)
+            or node.op in self._readers
             or (self.is_call(node) and any(map(self.keyed_nodes, self.callees(node))))
         ]
 
@@ -53,7 +56,7 @@ class Survey:
                 for callee in self.callees(node):
                     yield from self.lasting_state(callee, node.name in mended)
                 continue
-            if node.name not in mended and self._has_state(node):
+            if (node.name not in mended or node.op in READERS) and self._has_state(node):
                 yield node
             for callee in self.callees(node):
                 yield from self.lasting_state(callee, keyed=False)
@@ -61,13 +64,6 @@ class Survey:
     def _has_state(self, node: Any) -> bool:
         # The fractional pools draw from a generator without being marked stateful.
         return (is_stateful(node) or "seed2" in node.attr) and not _HARMLESS.fullmatch(node.op)
-
-
-def op_def(op: str) -> Any:
-    """None if this line has no such op."""
-    if hasattr(op_def_registry, "get"):
-        return op_def_registry.get(op)
-    return op_def_registry.get_registered_ops().get(op)
 
 
 def is_stateful(node: Any) -> bool:

@@ -55,7 +55,7 @@ class Routed(Model):
         return route in self.route if isinstance(self.route, tuple) else self.route in (None, route)
 
 
-class Files(Routed):
+class Files(Ranged, Routed):
     """Templates that are rendered into one folder of the tree."""
 
     into: RelativePath

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from packaging.version import Version
+
 from samebits import digests
 from samebits.errors import InputError
 from samebits.patchset.gaps import gaps_of
@@ -51,13 +53,14 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
     # Under determinism, upstream's CPU kernels repeat already.
     cpu = route != "upstream"
     shared = {"release": release, "route": route, "cpu": cpu, "gaps": gaps_of(project, release)}
+    shared["since"] = lambda line: Version(release.line) >= Version(line)
     rendered: list[RenderedPatch] = []
     for patch in patches_for(project, release):
         if not patch.manifest.has_form(route):
             continue
         manifest = patch.manifest
         values = shared | {"ops": manifest.ops}
-        files = _files(project, route, patch, values)
+        files = _files(project, release, route, patch, values)
         earlier = [one for one in rendered if one.name in manifest.requires]
         edits = [edit for edit in manifest.edits if edit.covers(release) and edit.serves(route)]
         if route == "overlay":
@@ -88,11 +91,13 @@ def with_requirements(patches: Sequence[RenderedPatch], name: str) -> list[Rende
     return [patch for patch in patches if patch.name in wanted]
 
 
-def _files(project: Project, route: Route, patch: Patch, values: _Values) -> dict[str, str]:
+def _files(
+    project: Project, release: Release, route: Route, patch: Patch, values: _Values
+) -> dict[str, str]:
     files: dict[str, str] = {}
     for index, group in enumerate(patch.manifest.files):
         key = f"{patch.manifest_path}: 'files[{index}].templates'"
-        for template in group.templates if group.serves(route) else ():
+        for template in group.templates if group.covers(release) and group.serves(route) else ():
             path = f"{group.into}/{PurePosixPath(template).name.removesuffix(templates.SUFFIX)}"
             if route != "overlay" and path.endswith(".cu"):
                 path += ".cc"  # TensorFlow's rules know device code by that ending.

@@ -1,0 +1,67 @@
+// A marker is a dataset that passes its input's elements on, and keeps a
+// ledger. Its input is checkpointed under the names that it would have with no
+// marker. In a graph it is a TakeDataset of 2^62 elements with one more
+// attribute, so that stock's rewrites and stock wheels see through it.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_MARKER_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_MARKER_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tensorflow/core/kernels/deterministic/random/forwarding_dataset.h"
+#include "tensorflow/core/kernels/deterministic/random/ledger.h"
+
+namespace tensorflow {
+namespace deterministic {
+
+constexpr char kMarkAttribute[] = "_samebits_mark";
+
+class Marker : public ForwardingDataset {
+ public:
+  // It keeps the tensors `kept` alive.
+  Marker(const std::string& node_name, const DatasetBase* input, Mark mark,
+         std::vector<Tensor> kept);
+
+  const Mark& mark() const { return mark_; }
+
+  const DataTypeVector& output_dtypes() const override { return types_; }
+
+  const std::vector<PartialTensorShape>& output_shapes() const override {
+    return shapes_;
+  }
+
+  std::string DebugString() const override { return input()->DebugString(); }
+
+  // Adds or drops the key, if that is its role. A key is two numbers: one that
+  // a new iterator replays, and one that it does not.
+  void Finish(Place place, std::vector<Tensor>* element) const;
+
+ protected:
+  void FinishElementAt(Int index, std::vector<Tensor>* element) const override {
+    Finish({0, index}, element);
+  }
+
+  std::unique_ptr<data::IteratorBase> MakeIteratorInternal(
+      const std::string& prefix) const override;
+
+  Status AsGraphDefInternal(data::SerializationContext* context,
+                            DatasetGraphDefBuilder* builder,
+                            Node** node) const override;
+
+ private:
+  const Mark mark_;
+  const std::vector<Tensor> kept_;
+  DataTypeVector types_;
+  std::vector<PartialTensorShape> shapes_;
+};
+
+// The ledger of the innermost marker that this thread is calling through, if
+// that lists the source. Else null.
+Ledger* CurrentLedgerOf(int64_t id);
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_MARKER_H_

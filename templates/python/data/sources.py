@@ -1,0 +1,82 @@
+"""What is known of a pipeline's random functions and shuffles, from any dataset above them."""
+
+import itertools
+from enum import IntEnum
+from typing import Any, Dict, Iterable, Iterator, NamedTuple, Optional, Sequence, Tuple
+
+# The paces that are not a count. ledger.h says what they do.
+AS_READ, UNKNOWN, FORKED = -1, -2, -3
+ENDLESS = 2**31
+
+_ids = itertools.count(1)
+
+
+class Kind(IntEnum):
+    RESTARTED = 0
+    LASTING = 1
+    OPAQUE = 2
+
+
+class Source(NamedTuple):
+    id: int
+    kind: int
+    passes: int  # At most, in one iterator.
+    pace: int  # The positions in its stream that one element uses up.
+    fork: int = 0
+    # The ledger gets only the fields above.
+    is_uneven: bool = False  # The end of a pass may use up more, or fewer.
+    is_cached: bool = False
+    caches: Optional[Iterator[int]] = None  # Numbers those that are built over it.
+
+    @classmethod
+    def new(cls, kind: Kind, pace: int) -> "Source":
+        return cls(next(_ids), kind, 1, pace, caches=itertools.count())
+
+    def read_ahead(self) -> "Source":
+        """Reading ahead may fill a cache or not, so a pass that is cut short must not count."""
+        return self._replace(pace=0) if self.is_cached else self
+
+    def regrouped(self, size: Optional[int]) -> "Source":
+        """With `size` of its elements to each new one, or an unknown number."""
+        if self.pace <= 0:
+            return self
+        pace = self.pace * size if size and self.pace * size < ENDLESS else UNKNOWN
+        return self._replace(pace=pace, is_uneven=True)
+
+    def repeated(self, count: Optional[int]) -> "Source":
+        passes = ENDLESS if count is None or count < 0 else min(self.passes * count, ENDLESS)
+        is_even = self.pace == 0 or (self.pace == 1 and not self.is_uneven)
+        return self._replace(passes=passes, pace=self.pace if is_even else UNKNOWN)
+
+    def intermittent(self) -> "Source":
+        """It is read at times that the elements' count does not tell."""
+        return self._replace(pace=0 if self.pace == 0 else UNKNOWN)
+
+
+Sources = Tuple[Source, ...]
+
+
+def sources_of(variant: Any) -> Sources:
+    return getattr(variant, "_samebits_sources", ())
+
+
+def with_sources(variant: Any, sources: Iterable[Source]) -> Any:
+    variant._samebits_sources = tuple(sources)
+    return variant
+
+
+def merged(groups: Sequence[Iterable[Source]]) -> Sources:
+    """Each once, in the order in which a pipeline that is built again will have them."""
+    found: Dict[int, Source] = {}
+    for source in itertools.chain(*groups):
+        other = found.get(source.id)
+        found[source.id] = (
+            other._replace(
+                passes=min(other.passes + source.passes, ENDLESS),
+                pace=UNKNOWN,
+                is_cached=other.is_cached and source.is_cached,
+            )
+            if other
+            else source
+        )
+    return tuple(found.values())

@@ -1,0 +1,48 @@
+"""What the program last said about its random draws."""
+
+import hashlib
+import itertools
+from typing import Any, Dict, Iterator, Optional
+
+from . import library
+
+seed: Optional[int] = None
+# If so, the program itself has set no seed, and its ops mean what unseeded ones do.
+is_by_enable = False
+
+_step = 0
+_names = itertools.count()
+_uses: Dict[int, Iterator[int]] = {}
+
+
+def on_set_seed(given: Any, graph: Any) -> None:
+    global seed, is_by_enable, _step, _names
+    if graph.building_function:
+        graph._samebits_is_seeded = True  # It seeds that function alone.
+        return
+    seed = None if given is None else digest(given)
+    is_by_enable, _step, _names = False, 0, itertools.count()
+    library.set_seed(seed or 0)
+
+
+def set_step(step: int) -> int:
+    """Returns a seed for that step."""
+    global _step, _names
+    _step, _names = digest(f"{seed} {step}") | 1, itertools.count()
+    _uses.clear()
+    library.set_step(_step)
+    return _step
+
+
+def next_name() -> str:
+    """Tells functions apart, and gives the same names again after the same seed or step."""
+    return f"{seed} {_step} {next(_names)}"
+
+
+def next_use(layer: int) -> str:
+    """Tells one layer's draws apart, and gives its twin's the same names."""
+    return f"{_step} {next(_uses.setdefault(layer, itertools.count()))}"
+
+
+def digest(value: Any) -> int:
+    return int.from_bytes(hashlib.sha256(str(value).encode()).digest()[:7], "little")
