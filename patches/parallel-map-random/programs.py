@@ -56,15 +56,14 @@ def stateful_map(place: Any) -> Any:
     return drawn
 
 
-def fresh_epochs(place: Any) -> Any:
-    """Stock replays its values on a new iterator."""
+def short_passes(place: Any) -> Any:
+    """On stock, whatever was read ahead in one pass is missing from the next."""
 
-    def two_epochs(calls: Optional[int]) -> Any:
-        dataset = _seeded(lambda index: tf.random.uniform([4]), calls)
-        return np.concatenate([_values(dataset), _values(dataset)])
+    def draws(calls: Optional[int]) -> Any:
+        return _seeded(lambda index: tf.random.uniform([4]), calls)
 
-    drawn = _distinct(two_epochs(None))
-    assert np.array_equal(two_epochs(CALLS), drawn), "the values change with num_parallel_calls"
+    drawn = _distinct(_values(draws(CALLS).batch(2).prefetch(4).take(3).repeat(4).unbatch()))
+    assert np.array_equal(drawn, _values(draws(None).take(24))), "reading ahead used up values"
     return drawn
 
 

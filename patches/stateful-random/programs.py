@@ -24,13 +24,13 @@ def random_loop(place: Any) -> Any:
 def unseeded_pools(place: Any) -> Any:
     """Their regions are new in each call, as on stock."""
 
-    def regions() -> Any:
+    def regions(image: Any) -> Any:
         pools = (tf.nn.fractional_avg_pool, tf.nn.fractional_max_pool)
-        return [pool(IMAGE, [1, 1.5, 1.5, 1])[1] for pool in pools]
+        return [pool(image, [1, 1.5, 1.5, 1])[1] for pool in pools]
 
     tf.random.set_seed(1)
     traced = tf.function(regions)
-    return _distinct([*regions(), *regions(), *traced(), *traced()])
+    return _distinct([one for call in (regions, traced) * 2 for one in call(IMAGE)])
 
 
 def _distinct(tensors: Any) -> Any:

@@ -16,11 +16,12 @@ from typing import Any, Dict, Iterator, NamedTuple, Optional, Tuple
 import numpy as np
 from tensorflow.python import _samebits
 from tensorflow.python.eager import context
-from tensorflow.python.framework import config, constant_op, ops, random_seed
+from tensorflow.python.framework import config, constant_op, random_seed
 
-from . import bypasses, contents, layers, library, seeding, switch
+from . import bypasses, contents, library, seeding, switch
+from .steps import keras_callback, set_step
 
-__all__ = ["Status", "enable", "set_step", "status"]
+__all__ = ["Status", "enable", "keras_callback", "set_step", "status"]
 
 _VARIABLES = {
     "TF_DETERMINISTIC_OPS": "1",
@@ -84,29 +85,6 @@ def enable(seed: Optional[int] = None) -> None:
     enable_op_determinism()
     if seed is not None:
         _seed_everything(seed)
-
-
-def set_step(step: Any, model: Any = None) -> None:
-    """Makes TensorFlow's random draws from here on depend only on the seed and on `step`.
-
-    No checkpoint holds all of its generators. So call this wherever you save one, and after you
-    restore it, and the resumed run draws what the unbroken one does. Open iterators just go on.
-
-    Args:
-      step: An integer that the checkpoint holds, such as `optimizer.iterations`.
-      model: A Keras model or layer, if you have one.
-    """
-    if not switch.is_active("stateful-random") or seeding.seed is None:
-        raise RuntimeError(
-            "set_step needs a seed, and the patch stateful-random to be active. "
-            "Call tf.determinism.enable(seed=1) first."
-        )
-    if ops.inside_function():
-        raise RuntimeError("In a tf.function, set_step would run only once. Call it outside.")
-    seed = seeding.set_step(operator.index(step.numpy() if hasattr(step, "numpy") else step))
-    if context.executing_eagerly():
-        context.context()._rng = random.Random(seed)  # It gives eager ops their seeds.
-    layers.reseed(model, seed)
 
 
 def status() -> Status:

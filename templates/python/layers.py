@@ -3,6 +3,7 @@
 import inspect
 import itertools
 import re
+import traceback
 from typing import Any, Iterator, Optional, Tuple
 
 from tensorflow.python.eager import context
@@ -12,7 +13,6 @@ from . import seeding, switch
 # In a seed's upper half, this and a layer's number. See reseeding_takeover.cc.
 _OWNED = 0x5A3E << 48
 _RANDOM_LAYER = re.compile(r"Random|Gaussian|Dropout")
-_FRAMES = 24
 
 _numbers = itertools.count()
 
@@ -71,9 +71,7 @@ def reseed(model: Any, step: int) -> None:
 
 
 def _owners(method: Optional[str]) -> Iterator[Any]:
-    """The `self` of the nearest callers."""
-    frame = inspect.currentframe()
-    for _ in range(_FRAMES):
-        frame = frame and frame.f_back
-        if frame and method in (None, frame.f_code.co_name) and "self" in frame.f_code.co_varnames:
+    """The `self` of each caller, from the nearest."""
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
+        if method in (None, frame.f_code.co_name) and frame.f_code.co_varnames[:1] == ("self",):
             yield frame.f_locals.get("self")

@@ -46,9 +46,9 @@ def set_seed(seed: int) -> None:
         _library.samebits_set_seed(ctypes.c_uint64(seed))
 
 
-def set_step(digest: int) -> None:
+def set_step(digest: int, unread_iterators: int) -> None:
     raise_if_broken()
-    _library.samebits_set_step(ctypes.c_uint64(digest))
+    _library.samebits_set_step(ctypes.c_uint64(digest), unread_iterators)
 
 
 def tallies() -> Dict[Tuple[str, str], Tuple[int, int]]:

@@ -25,12 +25,12 @@ def on_set_seed(given: Any, graph: Any) -> None:
     library.set_seed(seed or 0)
 
 
-def set_step(step: int) -> int:
+def set_step(step: int, unread_iterators: int) -> int:
     """Returns a seed for that step."""
     global _step, _names
     _step, _names = digest(f"{seed} {step}") | 1, itertools.count()
     _uses.clear()
-    library.set_step(_step)
+    library.set_step(_step, unread_iterators)
     return _step
 
 

@@ -17,7 +17,7 @@ from tests.wheels.harness import build
 ROUNDS = 9
 PIPELINES = Path(__file__).with_name("inside") / "pipelines.py"
 WORKLOADS = ("inception_crop", "conditional", "gaussian_noise", "jpeg_flip")
-WORKLOADS += ("straight_crop", "trivial")
+WORKLOADS += ("straight_crop", "trivial", "nested", "new_iterator")
 
 
 def rates(workers, workload):

@@ -29,7 +29,8 @@ def test_the_default_matrix_passes_whole(line, project, tmp_path):
         samebits("matrix", "--wheel", built["wheel"], "--out", REPORTS)
         subject = Subject.of(project, Path(built["wheel"]))
         installed = subject.install(project, Cache.of_user(), tmp_path / "installed")
-        check([installed.python, INSIDE / "random_maps.py"], env=variables())
+        for name in ("random_maps.py", "stateful_random.py"):
+            check([installed.python, INSIDE / name], env=variables())
     finally:
         if own not in cached:
             samebits("cache", "prune", "--tf", own)

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from tests.wheels.harness import INSIDE, check, variables
+from tests.wheels.harness import variables
 
 DRAW = """
 import json, os, random
@@ -59,10 +59,6 @@ def run(installed, script, **settings):
 
 def warnings(finished):
     return [line for line in finished.stderr.splitlines() if "tf.determinism.enable" in line]
-
-
-def test_random_ops_in_a_datasets_function(installed):
-    check([installed.python, INSIDE / "random_maps.py"], env=variables())
 
 
 def test_one_seed_decides_every_source_in_any_process(installed):

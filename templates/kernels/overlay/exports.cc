@@ -45,7 +45,10 @@ EXPORT void samebits_set_seed(uint64_t seed) {
   if (GlobalStep().value != 0) GlobalStep().Set(0);
 }
 
-EXPORT void samebits_set_step(uint64_t digest) { GlobalStep().Set(digest); }
+EXPORT void samebits_set_step(uint64_t digest, int unread_iterators) {
+  UnreadIterators() = unread_iterators;
+  GlobalStep().Set(digest);
+}
 
 // Returns false, and changes nothing, if the processor lacks that set.
 EXPORT bool samebits_use_instruction_set(InstructionSet set) {

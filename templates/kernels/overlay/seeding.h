@@ -38,6 +38,12 @@ inline Setting& GlobalStep() {
   return step;
 }
 
+// Each source's first iterators after that step, which nothing will read.
+inline std::atomic<int64_t>& UnreadIterators() {
+  static std::atomic<int64_t> count{0};
+  return count;
+}
+
 // A hash of two numbers. It has 60 bits, so that sums of a few fit an int64.
 inline int64_t Mix(uint64_t first, uint64_t second) {
   uint64_t bits = 0;

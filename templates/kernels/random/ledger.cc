@@ -46,11 +46,12 @@ class Counts {
     if (has_stepped) lasting_.clear();
     if (GlobalSeed().IsNew(&seeds_seen_) || has_stepped) restarted_.clear();
     const int64_t step = GlobalStep().value;
-    if (source.kind == Source::kLasting) {
-      return lasting_.emplace(source.id, step ? Mix(step, 0) : 0).first->second;
-    }
-    const int64_t first = Mix(step, GlobalSeed().value);
-    return restarted_.emplace(source.id, first).first->second;
+    const bool lasts = source.kind == Source::kLasting;
+    int64_t first = lasts ? 0 : Mix(0, GlobalSeed().value);
+    if (step != 0) first = Mix(step, 0) - UnreadIterators() * source.passes;
+    return (lasts ? lasting_ : restarted_)
+        .emplace(source.id, first)
+        .first->second;
   }
 
   std::mutex mutex_;
@@ -75,7 +76,7 @@ std::vector<int64_t> Mark::Numbers() const {
   std::vector<int64_t> numbers = {role, value};
   for (const Source& one : sources) {
     numbers.insert(numbers.end(),
-                   {one.id, one.kind, one.passes, one.pace, one.fork});
+                   {one.id, one.kind, one.passes, one.pace, one.alias});
   }
   return numbers;
 }
@@ -115,7 +116,7 @@ Source Ledger::AsSeenHere(const Source& asked) const {
   if (!own) return {asked.id, asked.kind, asked.passes, Source::kAsRead, 0};
   if (own->id == asked.id) return *own;
   const int64_t passes = std::min(asked.passes * own->passes, kMostPasses);
-  return {asked.id, asked.kind, passes, own->pace, own->fork};
+  return {asked.id, asked.kind, passes, own->pace, own->alias};
 }
 
 Ledger::Entry& Ledger::At(const Source& asked) {
@@ -123,15 +124,19 @@ Ledger::Entry& Ledger::At(const Source& asked) {
   if (found != entries_.end()) return found->second;
 
   Entry entry = {AsSeenHere(asked), {0, 0}, 0, false};
-  if (parent_) {
+  if (fork_ != 0) {
     // A fork needs no place of its own above, where it could not be saved.
-    const Source* stand_in = fork_ ? parent_->mark_.StandIn(asked.id) : nullptr;
+    const Source* stand_in = parent_->mark_.StandIn(asked.id);
     const Entry& above = parent_->At(stand_in ? *stand_in : entry.source);
+    entry.now = {above.now.iterator, Mix(above.start, fork_)};
+    entry.is_fork = true;
+  } else if (parent_) {
+    const Entry& above = Above(entry.source);
     entry.now = above.now;
     entry.is_fork = above.is_fork;
-    if (fork_ != 0 || entry.source.fork != 0) {
-      entry.now.position = Mix(Mix(above.start, fork_), entry.source.fork);
-      entry.is_fork = true;
+    // As on stock, a second reader agrees with the first only if it is seeded.
+    if (const int64_t alias = entry.source.alias) {
+      entry.now.iterator = Mix(parent_->At(entry.source).now.iterator, alias);
     }
   } else if (mark_.role == Mark::kNested) {
     entry.now.iterator = Mix(mark_.value, 0);
@@ -144,6 +149,11 @@ Ledger::Entry& Ledger::At(const Source& asked) {
   }
   entry.start = entry.now.position;
   return entries_.emplace(asked.id, entry).first->second;
+}
+
+Ledger::Entry& Ledger::Above(Source source) {
+  source.id += source.alias;
+  return parent_->At(source);
 }
 
 Place Ledger::Peek(int64_t id) {
@@ -180,9 +190,7 @@ void Ledger::HandBack(int64_t delivered, bool ended) {
       const uint64_t read = position - entry.start;
       position = entry.start + std::min<uint64_t>(read, delivered * pace);
     }
-    if (entry.source.fork == 0 && position != entry.start) {
-      parent_->At(entry.source).now.position = position;
-    }
+    if (position != entry.start) Above(entry.source).now.position = position;
   }
 }
 

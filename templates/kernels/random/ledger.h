@@ -38,7 +38,9 @@ struct Source {
   int64_t kind;
   int64_t passes;  // At most, in one iterator.
   int64_t pace;
-  int64_t fork;  // If not 0, this is that one of several readers at once.
+  // If not 0, another input reads it too, and above it is the source id +
+  // alias.
+  int64_t alias;
 };
 
 struct Mark {
@@ -73,7 +75,7 @@ struct Place {
 
 class Ledger {
  public:
-  // `parent` may be null. A `fork` that is not 0 applies to every source.
+  // `parent` may be null. `fork` numbers an interleave's datasets, or is 0.
   Ledger(const Mark& mark, Ledger* parent, int64_t fork);
 
   const Mark& mark() const { return mark_; }
@@ -106,6 +108,7 @@ class Ledger {
 
   Entry& At(const Source& asked);
   Source AsSeenHere(const Source& asked) const;
+  Entry& Above(Source source);
 
   const Mark& mark_;
   Ledger* const parent_;

@@ -40,6 +40,8 @@ struct Call {
   Ledger* const ledger;
   IteratorContext* const context;
   const Call* const outer;
+  bool is_restoring = outer && outer->is_restoring;
+  bool has_saved_ledger = false;
 };
 
 thread_local const Call* Call::innermost = nullptr;
@@ -59,9 +61,11 @@ class Iterator : public ForwardingIterator<Marker> {
         input_prefix_(prefix) {}
 
   ~Iterator() override {
-    if (is_used_ && mark().role == Mark::kZipInput) LookForEnd();
+    if (input_ && mark().role == Mark::kZipInput) LookForEnd();
+    // Restoring makes and drops iterators that were never part of the run.
+    const bool is_restoring = Call::innermost && Call::innermost->is_restoring;
     input_.reset();
-    if (is_used_) ledger_->HandBack(delivered_, has_ended_);
+    if (ledger_ && !is_restoring) ledger_->HandBack(delivered_, has_ended_);
   }
 
   Status Initialize(IteratorContext* context) override {
@@ -72,15 +76,14 @@ class Iterator : public ForwardingIterator<Marker> {
     Ledger* above = parent_ ? parent_->ledger_.get() : nullptr;
     const int64_t fork = parent_ ? parent_->ForkFor(input_prefix_) : 0;
     ledger_.reset(new Ledger(mark(), above, fork));
-    return MakeInput(context);
+    return MakeInput(context, kPlain);
   }
 
  protected:
   Status GetNextInternal(IteratorContext* context, std::vector<Tensor>* element,
                          bool* end) override {
-    is_used_ = true;
     *end = true;
-    if (input_) {
+    if (input_ && !IsSpentCache()) {
       const Call call(ledger_.get(), context);
       TF_RETURN_IF_ERROR(input_->GetNext(context, element, end));
     }
@@ -108,20 +111,21 @@ class Iterator : public ForwardingIterator<Marker> {
 
   Status RestoreInternal(IteratorContext* context,
                          IteratorStateReader* reader) override {
-    is_used_ = true;
+    Call call(ledger_.get());
+    call.is_restoring = true;
     std::vector<int64_t> state = {0, false, 0, FormWithNoMarker(reader)};
     const bool was_saved = reader->Contains(StateKey());
+    call.has_saved_ledger = was_saved;
     if (was_saved) TF_RETURN_IF_ERROR(RestoreLedger(reader, &state));
     if (state[3] != input_form_) {
-      input_form_ = static_cast<InputForm>(state[3]);
-      TF_RETURN_IF_ERROR(MakeInput(context));
-    }
-    if (input_) {
-      const Call call(ledger_.get());
-      TF_RETURN_IF_ERROR(RestoreInput(context, reader, input_));
+      TF_RETURN_IF_ERROR(MakeInput(context, static_cast<InputForm>(state[3])));
     }
     delivered_ = state[0];
     has_ended_ = state[1];
+    if (input_) {
+      const Status status = RestoreInput(context, reader, input_);
+      if (!status.ok() && !IsSpentCache()) return status;
+    }
     forks_ = state[2];
     if (was_saved) ledger_->RestoreCounts();
     return Status();
@@ -134,13 +138,20 @@ class Iterator : public ForwardingIterator<Marker> {
 
   const Mark& mark() const { return dataset()->mark(); }
 
+  // Old lines restore the contents of a cache that this iterator has filled,
+  // and then fail to find their place in it. That place is the end.
+  bool IsSpentCache() const {
+    return has_ended_ && mark().role == Mark::kCache;
+  }
+
   std::string StateKey() const {
     return full_name("ledger_" + std::to_string(depth_));
   }
 
-  Status MakeInput(IteratorContext* context) {
+  Status MakeInput(IteratorContext* context, InputForm form) {
     input_.reset();
-    if (input_form_ == kZippedAndEnded) return Status();
+    input_form_ = form;
+    if (form == kZippedAndEnded) return Status();
     const Call call(ledger_.get());
     const char* zip = input_form_ == kZipped ? "::Zip[0]" : "";
     return dataset()->input()->MakeIterator(context, this, input_prefix_ + zip,
@@ -218,8 +229,6 @@ class Iterator : public ForwardingIterator<Marker> {
   std::unique_ptr<Ledger> ledger_;
   std::unique_ptr<IteratorBase> input_;
   InputForm input_form_ = kPlain;
-  // Restoring makes and drops iterators, which must not hand anything back.
-  std::atomic<bool> is_used_{false};
   std::atomic<bool> has_ended_{false};
   std::atomic<int64_t> delivered_{0}, forks_{0};
 };
@@ -273,9 +282,10 @@ Status Marker::AsGraphDefInternal(data::SerializationContext* context,
                              {{kMarkAttribute, attribute}}, node);
 }
 
-Ledger* CurrentLedgerOf(int64_t id) {
+Caller CallerOf(int64_t id) {
   const Call* call = Call::innermost;
-  return call && call->ledger->mark().Find(id) ? call->ledger : nullptr;
+  if (!call || !call->ledger->mark().Find(id)) return {};
+  return {call->ledger, call->is_restoring, call->has_saved_ledger};
 }
 
 }  // namespace deterministic

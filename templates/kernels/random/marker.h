@@ -57,9 +57,14 @@ class Marker : public ForwardingDataset {
   std::vector<PartialTensorShape> shapes_;
 };
 
-// The ledger of the innermost marker that this thread is calling through, if
-// that lists the source. Else null.
-Ledger* CurrentLedgerOf(int64_t id);
+// The innermost marker that this thread is calling through.
+struct Caller {
+  Ledger* ledger;  // Null unless it lists the source that asks.
+  bool is_restoring;
+  bool has_saved_ledger;
+};
+
+Caller CallerOf(int64_t id);
 
 }  // namespace deterministic
 }  // namespace tensorflow

@@ -1,4 +1,4 @@
-// The ops that make markers, and the one that opens +det.3's checkpoints.
+// The ops that make markers.
 
 #include <cstring>
 #include <utility>
@@ -6,8 +6,6 @@
 
 #include "tensorflow/core/framework/common_shape_fns.h"
 #include "tensorflow/core/framework/op.h"
-#include "tensorflow/core/framework/variant.h"
-#include "tensorflow/core/framework/variant_tensor_data.h"
 #include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
 #include "tensorflow/core/kernels/deterministic/random/marker.h"
 
@@ -64,29 +62,6 @@ OpKernel* MarkerOrStock(OpKernelConstruction* node,
 
 // No name skips it, since a saved graph may hold markers.
 Takeover take("TakeDataset", "", MarkerOrStock);
-
-// +det.3 saved an eager iterator as the last of several in an optional.
-struct IteratorStateKernel : OpKernel {
-  using OpKernel::OpKernel;
-
-  void Compute(OpKernelContext* context) override {
-    const Tensor& saved = context->input(0);
-    VariantTensorData parts;
-    if (saved.NumElements() == 1) {
-      const Variant& only = saved.flat<Variant>()(0);
-      if (only.TypeName() == "tensorflow::data::Optional") only.Encode(&parts);
-    }
-    const int count = parts.tensors_size();
-    context->set_output(0, count > 0 ? parts.tensors(count - 1) : saved);
-  }
-};
-
-REGISTER_OP("SamebitsIteratorState")
-    .Input("saved: variant")
-    .Output("state: variant")
-    .SetShapeFn(shape_inference::UnknownShape);
-REGISTER_KERNEL_BUILDER(Name("SamebitsIteratorState").Device(DEVICE_CPU),
-                        IteratorStateKernel);
 
 }  // namespace
 }  // namespace deterministic

@@ -1,6 +1,7 @@
 // Seeds each pass of a stock shuffle from the ledger of the marker above it.
 // The seeds are those of stock's generator, which is only told where to be.
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -8,6 +9,7 @@
 #include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/framework/resource_mgr.h"
 #include "tensorflow/core/kernels/data/random_seed_ops.h"
+#include "tensorflow/core/kernels/deterministic/overlay/seeding.h"
 #include "tensorflow/core/kernels/deterministic/random/marker.h"
 
 namespace tensorflow {
@@ -45,8 +47,7 @@ class ShuffleSeeds : public data::SeedGenerator {
   void Reset() override {}
 
   void GenerateSeeds(Int* first, Int* second) override {
-    Ledger* ledger = CurrentLedgerOf(id_);
-    const Int pass = ledger ? Sum(ledger->Take(id_)) : own_passes_++;
+    const Int pass = NextPass(/*take=*/!CallerOf(id_).is_restoring);
     random::PhiloxRandom philox(seed(), seed2());
     philox.Skip(pass / 2);
     const auto samples = philox();
@@ -54,25 +55,30 @@ class ShuffleSeeds : public data::SeedGenerator {
     *second = samples[pass % 2 * kSamplesInPass + 1];
   }
 
-  // A shuffle saves and restores this.
+  // A shuffle saves this. Stock's generator would count up to it one by one.
   Int num_random_samples() const override {
-    Ledger* ledger = CurrentLedgerOf(id_);
-    return kSamplesInPass * (ledger ? Sum(ledger->Peek(id_)) : +own_passes_);
+    return kSamplesInPass * (NextPass(/*take=*/false) % (1 << 24));
   }
 
   void set_num_random_samples(Int samples) override {
     own_passes_ = samples / kSamplesInPass;
-    if (Ledger* ledger = CurrentLedgerOf(id_)) {
-      ledger->Seek(id_, samples / kSamplesInPass);
+    const Caller caller = CallerOf(id_);
+    if (caller.ledger && !caller.has_saved_ledger) {
+      caller.ledger->Seek(id_, own_passes_);
     }
   }
 
  private:
-  static Int Sum(Place place) { return place.iterator + place.position; }
+  Int NextPass(bool take) const {
+    Ledger* ledger = CallerOf(id_).ledger;
+    if (!ledger) return own_passes_.fetch_add(take);
+    const Place place = take ? ledger->Take(id_) : ledger->Peek(id_);
+    return place.iterator + place.position;
+  }
 
   const int64_t id_;
   const data::RandomSeeds seeds_;
-  std::atomic<Int> own_passes_{0};
+  mutable std::atomic<Int> own_passes_{0};
 };
 
 // A variant that deletes the resource when its last copy goes.
@@ -94,8 +100,10 @@ class ShuffleSeedsKernel : public OpKernel {
     const auto input = [&](int i) { return context->input(i).scalar<Int>()(); };
     const int64_t id = input(1);
     ResourceMgr* resources = context->resource_manager();
+    // A graph that is sent away keeps the name, and must find no other by it.
+    const auto name = std::to_string(Mix(Mix(id, input(2)), input(3)));
     const ResourceHandle ours = MakeResourceHandle<data::SeedGeneratorManager>(
-        context, "samebits", "shuffle_" + std::to_string(id));
+        context, "samebits", name);
     auto* seeds = new ShuffleSeeds(id, input(2), input(3));
     OP_REQUIRES_OK(context,
                    resources->Create(ours.container(), ours.name(),

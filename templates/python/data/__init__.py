@@ -28,12 +28,3 @@ def on_dataset(dataset: Any, variant: Any) -> Any:
     from . import pipeline  # It imports the module that calls this.
 
     return pipeline.repeatable(dataset, variant)
-
-
-def on_restore(saved: Any) -> Any:
-    """Gives an iterator's state in the form that stock saves."""
-    if not is_active():
-        return saved
-    from . import markers
-
-    return markers.iterator_state(saved)

@@ -60,7 +60,8 @@ def repeatable(dataset: Any, form: Form, variant: Any, source: Any, must_remake:
         is_random = needs_keys or any("seed2" in node.attr for node in lasting)
         rewrite = Rewrite(survey, _has_seed(), seeding.is_by_enable)
         components = len(top.signature.input_arg) - len(traced.captured_inputs)
-        rewrite.of_element(top, components, seeding.next_name() if is_random else "")
+        place = seeding.next_name() if is_random else ""
+        rewrite.of_element(top, components, place, form.name in ("flat_map", "interleave"))
         name = _register(rewrite.functions, dataset)
         if not context.executing_eagerly():
             # Stock's op stays in the graph, unused. Its state must not count against that graph.

@@ -39,7 +39,7 @@ def marked(
     mark = [int(n) for n in (role, value, *(n for one in sources for n in one[:_FIELDS]))]
     if context.executing_eagerly():
         types = [dtypes.variant.as_datatype_enum] * len(kept)
-        return _run(OP, 1, [variant, *kept], "mark", mark, "Tothers", types)[0]
+        return run(OP, 1, [variant, *kept], "mark", mark, "Tothers", types)[0]
     with ops.device(variant.device or None):
         taken = gen_dataset_ops.take_dataset(variant, 2**62, **structure)
     taken.op._set_attr(_ATTRIBUTE, attr_value_pb2.AttrValue(list={"i": mark}))
@@ -65,15 +65,10 @@ def shuffle_seeds(source: Source, seed: Any, seed2: Any) -> Tuple[Any, Any]:
     """A shuffle's seed generator, and the variant that keeps it alive."""
     stock, _deleter = gen_dataset_ops.anonymous_seed_generator(seed, seed2, True)
     number = constant_op.constant(source.id, dtypes.int64)
-    handle, owner = _run("SamebitsShuffleSeeds", 2, [stock, number, seed, seed2])
+    handle, owner = run("SamebitsShuffleSeeds", 2, [stock, number, seed, seed2])
     return handle, owner
 
 
-def iterator_state(saved: Any) -> Any:
-    if not context.executing_eagerly():
-        return saved
-    return _run("SamebitsIteratorState", 1, [ops.convert_to_tensor(saved)])[0]
-
-
-def _run(op: str, outputs: int, inputs: List[Any], *attributes: Any) -> Any:
+def run(op: str, outputs: int, inputs: List[Any], *attributes: Any) -> Any:
+    """One of our own ops, eagerly."""
     return execute.execute(op.encode(), outputs, inputs, attributes or None, context.context())

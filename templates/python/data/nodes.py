@@ -14,6 +14,7 @@ class Nodes:
     def __init__(self, function: Any, prefix: str) -> None:
         self._function = function
         self._prefix = prefix
+        self._rows: Dict[str, str] = {}
 
     def add(self, op: str, inputs: Sequence[str], output: str = "output", **types: int) -> str:
         name = f"{self._prefix}/{op}_{len(self._function.node_def)}"
@@ -31,6 +32,20 @@ class Nodes:
         tensor = tensor_util.make_tensor_proto(value, INT32)
         self.last.attr["value"].tensor.CopyFrom(tensor)
         return output
+
+    def value_of(self, output: str) -> Any:
+        """None unless it is a constant's."""
+        for node in self._function.node_def:
+            if node.op == "Const" and output == f"{node.name}:output:0":
+                return tensor_util.MakeNdarray(node.attr["value"].tensor)
+        return None
+
+    def row(self, pair: str, row: int) -> str:
+        """One of an int32 tensor's two."""
+        if pair not in self._rows:
+            self._rows[pair] = self.add("Unpack", [pair], T=INT32)[:-1]
+            self.last.attr["num"].i = 2
+        return f"{self._rows[pair]}{row}"
 
     def concatenate(self, first: str, second: str, dtype: int) -> str:
         output = self.add("ConcatV2", [first, second, self.constant(0)], T=dtype, Tidx=INT32)

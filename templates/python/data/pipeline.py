@@ -6,17 +6,16 @@ The rest are left next to each other, so that stock can still fuse them.
 """
 
 import functools
-from collections import Counter
 from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence
 
 from tensorflow.python.data.ops import dataset_ops
 from tensorflow.python.data.util import nest
 from tensorflow.python.eager import context
-from tensorflow.python.framework import ops, tensor_util
+from tensorflow.python.framework import config, ops, tensor_util
 
 from . import functions, markers, remake
 from .functions import Form
-from .markers import Role
+from .markers import Role, as_read
 from .sources import (
     AS_READ,
     FORKED,
@@ -24,13 +23,13 @@ from .sources import (
     Kind,
     Source,
     Sources,
+    aliased,
     merged,
     sources_of,
     with_sources,
 )
 
-# Takes a new dataset and stock's tensor for it, and gives ours.
-Rule = Callable[[Any, Any], Any]
+_SHUFFLE_REOPENS = not hasattr(config, "enable_op_determinism")  # Both changed in 2.7.
 
 
 def repeatable(dataset: Any, variant: Any) -> Any:
@@ -59,7 +58,11 @@ def _constant(tensor: Any) -> Optional[int]:
 
 
 def _held(
-    dataset: Any, variant: Any, sources: Sources, forked: Iterable[int] = (), **options: Any
+    dataset: Any,
+    variant: Any,
+    sources: Sequence[Source],
+    forked: Iterable[int] = (),
+    **options: Any,
 ) -> Any:
     if sources:
         listed = [one._replace(pace=FORKED if one.id in forked else AS_READ) for one in sources]
@@ -70,7 +73,7 @@ def _held(
 def _counted(dataset: Any, sources: Sequence[Source], role: Role = Role.HOLD) -> Any:
     """An input that may be cut short."""
     variant = dataset._variant_tensor
-    if all(source.pace == AS_READ and not source.fork for source in sources):
+    if all(source.pace == AS_READ and not source.alias for source in sources):
         return variant
     marker = markers.marked(variant, remake.structure(dataset), sources, role)
     return with_sources(marker, sources_of(variant))
@@ -126,57 +129,52 @@ def _takes(dataset: Any, variant: Any) -> Any:
     return _passes_on(dataset, variant)
 
 
-def _reads_together(make: Any, role: Role, dataset: Any, variant: Any) -> Any:
-    """A source in several inputs would be read in turns, so each gets a fork of it."""
+def _combines(make: Any, role: Role, dataset: Any, variant: Any) -> Any:
     inputs = dataset._inputs()
-    groups = [sources_of(one._variant_tensor) for one in inputs]
-    uses = Counter(source.id for group in groups for source in group)
-    shared = {number for number, count in uses.items() if count > 1}
-    forks: Dict[int, int] = Counter()
-    counted: List[Any] = []
-    for one, group in zip(inputs, groups):
-        forks.update(source.id for source in group if source.id in shared)
-        counted.append(_counted(one, [s._replace(fork=forks[s.id]) for s in group], role))
+    groups = aliased([sources_of(one._variant_tensor) for one in inputs])
+    counted = [_counted(one, group, role) for one, group in zip(inputs, groups)]
+    above = [one.from_above() for group in groups for one in group]
     is_zip = role is Role.ZIP_INPUT
-    sources = tuple(one.regrouped(1) if is_zip else one.intermittent() for one in merged(groups))
-    if all(ours is one._variant_tensor for ours, one in zip(counted, inputs)):
-        return with_sources(variant, sources)
-    return _held(dataset, make(dataset, counted), sources, shared)
-
-
-def _concatenates(dataset: Any, variant: Any) -> Any:
-    sources = merged([sources_of(one._variant_tensor) for one in dataset._inputs()])
-    return _held(dataset, variant, tuple(map(Source.intermittent, sources)))
+    sources = [one.regrouped(1) if is_zip else one.intermittent() for one in above]
+    if any(ours is not one._variant_tensor for ours, one in zip(counted, inputs)):
+        variant = make(dataset, counted)
+    return _held(dataset, variant, sources)
 
 
 def _repeats(dataset: Any, variant: Any) -> Any:
     count, beneath = _constant(dataset._count), dataset._input_dataset._variant_tensor
-    sources = tuple(one.repeated(count) for one in _beneath(dataset))
     if not hasattr(beneath, "_samebits_shuffle"):
-        return _held(dataset, variant, sources)
+        sources = [one.repeated(count) for one in _beneath(dataset)]
+        return _held(dataset, variant, [s if count == 1 else s.opened_once_more() for s in sources])
     # Stock fuses the two, so the shuffle's marker moves up.
-    fusable = remake.repeat(dataset, beneath._samebits_shuffle)
-    return _held(dataset, fusable, sources, kept=[beneath] * context.executing_eagerly())
+    shuffled, own = beneath._samebits_shuffle
+    inner = _shuffled(one.repeated(count) for one in _beneath(dataset._input_dataset))
+    sources = [*inner, *(one.repeated(count) for one in own)]
+    kept = [beneath] * context.executing_eagerly()
+    return _held(dataset, remake.repeat(dataset, shuffled), sources, kept=kept)
+
+
+def _shuffled(sources: Iterable[Source]) -> List[Source]:
+    found = [one.opened_once_more() if _SHUFFLE_REOPENS else one for one in sources]
+    return [one.regrouped(None)._replace(is_prompt=False) for one in found]
 
 
 def _shuffles(dataset: Any, variant: Any) -> Any:
-    sources = tuple(one.regrouped(None) for one in _beneath(dataset))
+    own, kept = [], []
     # A graph makes its shuffles anew in each run, so they have no count to keep.
-    if not (context.executing_eagerly() and dataset._reshuffle_each_iteration in (True, None)):
-        held = _held(dataset, variant, sources)
-    else:
-        own = Source.new(Kind.LASTING, AS_READ)
-        generator, owner = markers.shuffle_seeds(own, dataset._seed, dataset._seed2)
+    if context.executing_eagerly() and dataset._reshuffle_each_iteration in (True, None):
+        own = [Source.new(Kind.LASTING, AS_READ)._replace(is_prompt=True)]
+        generator, *kept = markers.shuffle_seeds(own[0], dataset._seed, dataset._seed2)
         variant = remake.shuffle(dataset, generator)
-        held = _held(dataset, variant, (*sources, own), kept=[owner])
+    held = _held(dataset, variant, [*_shuffled(_beneath(dataset)), *own], kept=kept)
     if held is not variant:
-        held._samebits_shuffle = variant
+        held._samebits_shuffle = variant, own
     return held
 
 
 def _shuffles_and_repeats(dataset: Any, variant: Any) -> Any:
     count = _constant(dataset._count)
-    return _held(dataset, variant, tuple(s.regrouped(0).repeated(count) for s in _beneath(dataset)))
+    return _held(dataset, variant, _shuffled(one.repeated(count) for one in _beneath(dataset)))
 
 
 def _caches(dataset: Any, variant: Any) -> Any:
@@ -207,9 +205,9 @@ def _opens_datasets(dataset: Any, variant: Any, form: Form) -> Any:
     is_flat = form.name == "flat_map"
     if not inner:
         return with_sources(made, outer)
-    if is_flat and not is_given_datasets:
-        return _held(dataset, made, merged([outer, inner]))
     forked = {one.id for one in inner}
+    if is_flat and not is_given_datasets and forked.isdisjoint(one.id for one in outer):
+        return _held(dataset, made, [*outer, *inner])
     return _held(dataset, made, merged([outer, inner]), forked, role=Role.INTERLEAVE, value=is_flat)
 
 
@@ -223,7 +221,7 @@ def _is_sharded(dataset: Any, variant: Any) -> Any:
     worker = _constant(dataset._samebits_worker)
     if worker:
         structure = remake.structure(dataset)
-        variant = markers.marked(variant, structure, markers.as_read(sources), Role.WORKER, worker)
+        variant = markers.marked(variant, structure, as_read(sources), Role.WORKER, worker)
     return with_sources(variant, sources)
 
 
@@ -251,11 +249,11 @@ _RULES: Dict[Optional[str], Any] = {
     "AssertCardinalityDataset": _passes_on,
     "AutoShardDataset": _is_sharded,
     "CacheDataset": _caches,
-    "ConcatenateDataset": _concatenates,
+    "ConcatenateDataset": functools.partial(_combines, remake.concatenate, Role.HOLD),
     "CopyToDeviceDataset": _has_its_own_iterator,
     "DataServiceDatasetV2": _has_its_own_iterator,
     "DirectedInterleaveDataset": functools.partial(
-        _reads_together, remake.directed_interleave, Role.HOLD
+        _combines, remake.directed_interleave, Role.HOLD
     ),
     "FilterDataset": _filters,
     "FlatMapDataset": _opens_datasets,
@@ -274,5 +272,5 @@ _RULES: Dict[Optional[str], Any] = {
     "TakeDataset": _takes,
     "TakeWhileDataset": _takes_while,
     "VariantDataset": _is_opaque,
-    "ZipDataset": functools.partial(_reads_together, remake.zip_, Role.ZIP_INPUT),
+    "ZipDataset": functools.partial(_combines, remake.zip_, Role.ZIP_INPUT),
 }

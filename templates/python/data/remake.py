@@ -95,6 +95,10 @@ def directed_interleave(dataset: Any, inputs: Sequence[Any]) -> Any:
     return make(inputs[0], inputs[1:], **arguments)
 
 
+def concatenate(dataset: Any, inputs: Sequence[Any]) -> Any:
+    return gen_dataset_ops.concatenate_dataset(*inputs, **common(dataset))
+
+
 def shuffle(dataset: Any, generator: Any) -> Any:
     return gen_dataset_ops.shuffle_dataset_v3(
         dataset._input_dataset._variant_tensor,

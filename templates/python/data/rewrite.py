@@ -35,13 +35,13 @@ _copies = itertools.count()
 class _Place(NamedTuple):
     """Where a node is. On stock, ops that run at different times drift apart despite one seed."""
 
-    whole: str  # No other node has it, in any function.
+    whole: str  # No other node has it. It holds no node's name, since Keras numbers those.
     loops: int = 0
     guards: str = ""  # The random ops that decide whether it runs.
     branches: str = ""
 
     def inside(self, call: Any, number: int, function: Any) -> "_Place":
-        place = self._replace(whole=f"{self.whole}/{call.name}/{number}")
+        place = self._replace(whole=f"{self.whole}/{number}")
         if call.op not in _BRANCHES:
             return place._replace(loops=self.loops + (call.op in LOOPS))
         guards = f"{self.guards}/{_seeds_behind(call.input[0], function)}"
@@ -58,15 +58,15 @@ class Rewrite:
         self._has_seed = has_seed
         self._is_seed_ours = is_seed_ours
 
-    def of_element(self, function: Any, components: int, name: str) -> None:
+    def of_element(self, function: Any, components: int, name: str, keeps_arguments: bool) -> None:
         """A key, if it needs one, is two int64s between the element and the captured tensors."""
         key = None
         copy = self._copy(function)
         if self._survey.keyed_nodes(function):
-            _add_argument(copy, components, types_pb2.DT_INT64, shape=None)
-            nodes, wide = Nodes(copy, _KEY + "s"), types_pb2.DT_INT64
-            # +det.3's checkpoints of flat_map and interleave hold keys of one number.
-            rows = nodes.add("BroadcastTo", [_KEY, nodes.constant([2])], T=wide, Tidx=INT32)
+            nodes, wide, rows = Nodes(copy, _KEY + "s"), types_pb2.DT_INT64, _KEY
+            _add_argument(copy, components, wide, shape=None if keeps_arguments else [2])
+            if keeps_arguments:  # In its checkpoints, where +det.3 put keys of one number.
+                rows = nodes.add("BroadcastTo", [rows, nodes.constant([2])], T=wide, Tidx=INT32)
             # XLA's stateless ops take no wider seed.
             key = nodes.add("Bitcast", [rows], T=wide, type=INT32)
         self._fill(copy, function, key, _Place(name))
@@ -77,16 +77,17 @@ class Rewrite:
         copy.signature.name += f"_samebits_{next(_copies)}"
         return copy
 
-    def _fill(self, copy: Any, function: Any, key: Optional[str], place: _Place) -> None:
+    def _fill(self, copy: Any, function: Any, key: Optional[str], outer: _Place) -> None:
         survey, nodes = self._survey, Nodes(copy, _KEY + "s")
         keyed = {node.name for node in survey.keyed_nodes(function)} if key else set()
         by_user = _seeded_by_user(function)
-        for node in list(copy.node_def[: len(function.node_def)]):
+        for number, node in enumerate(list(copy.node_def[: len(function.node_def)])):
+            place = outer._replace(whole=f"{outer.whole}/{number}")
             own_key = key if node.name in keyed else None
             if survey.is_call(node):
                 self._call(node, function, own_key, place)
             elif own_key and node.op in READERS:
-                node.input[0] = _nested(nodes, node.input[0], _row(nodes, own_key, 1))
+                node.input[0] = _nested(nodes, node.input[0], nodes.row(own_key, 1))
             elif own_key:
                 seed = self._seed(node, nodes, own_key, place, node.name in by_user)
                 twins.make_stateless(node, seed, nodes)
@@ -101,26 +102,27 @@ class Rewrite:
         if twins.LAYER in node.attr:  # On stock its generator goes on in a new iterator.
             self.has_layers = True
             layer, *seed = node.attr[twins.LAYER].list.i
-            name = f"{seed} {seeding.next_use(layer)}" if seed else f"{place.whole}/{node.name}"
-            return _shifted(nodes, _row(nodes, key, 1), name)
+            name = f"{seed} {seeding.next_use(layer)}" if seed else place.whole
+            return _shifted(nodes, nodes.row(key, 1), name)
         self._require_seed(node)
         is_fresh = self._is_seed_ours and not by_user
-        row = _row(nodes, key, int(is_fresh))
+        row = nodes.row(key, int(is_fresh))
         if is_fresh or not any(_seeds(node)):
-            return _shifted(nodes, row, f"{place.whole}/{node.name}")
+            return _shifted(nodes, row, place.whole)
         stream = f"{_seeds(node)} {place.loops} {place.guards} {'' if by_user else place.branches}"
-        offset, size = nodes.constant(_numbers(stream)), twins.size_of(node, nodes)
-        if size:  # Nor do ops that draw different numbers of values stay together.
-            by_size = nodes.add("Mul", [size, nodes.constant(_numbers("size"))], "z", T=INT32)
-            offset = nodes.add("AddV2", [offset, by_size], "z", T=INT32)
-        return nodes.add("AddV2", [row, offset], "z", T=INT32)
+        # Nor do ops that draw different numbers of values stay together.
+        size = twins.size_of(node, nodes)
+        if isinstance(size, int):
+            return _shifted(nodes, row, stream, size)
+        by_size = nodes.add("Mul", [size, nodes.constant(_numbers("size"))], "z", T=INT32)
+        return nodes.add("AddV2", [_shifted(nodes, row, stream), by_size], "z", T=INT32)
 
     def _keep_generator(self, node: Any, place: _Place, by_user: bool) -> None:
         self._require_seed(node)
         # tf.determinism.set_step would reach it at whichever element is being read ahead.
         node.attr["_samebits_stock"].b = True
         if self._is_seed_ours and not by_user and any(_seeds(node)):
-            node.attr["seed2"].i = _numbers(f"{place.whole}/{node.name}")[0]
+            node.attr["seed2"].i = _numbers(place.whole)[0]
 
     def _call(self, node: Any, caller: Any, key: Optional[str], place: _Place) -> None:
         survey = self._survey
@@ -189,11 +191,6 @@ def _seeds_behind(output: str, function: Any) -> List[List[int]]:
     return sorted(seeds)
 
 
-def _row(nodes: Nodes, key: str, row: int) -> str:
-    inputs = [key, nodes.constant(row), nodes.constant(0)]
-    return nodes.add("GatherV2", inputs, Tparams=INT32, Tindices=INT32, Taxis=INT32)
-
-
 def _nested(nodes: Nodes, dataset: str, row: str) -> str:
     """Its iterator is then told from others by this element's key, and not by their order."""
     marker = nodes.add(markers.OP, [dataset, row], "handle")
@@ -209,8 +206,10 @@ def _numbers(text: str) -> List[int]:
     ]
 
 
-def _shifted(nodes: Nodes, key: str, stream: str) -> str:
-    return nodes.add("AddV2", [key, nodes.constant(_numbers(stream))], "z", T=INT32)
+def _shifted(nodes: Nodes, key: str, stream: str, size: int = 0) -> str:
+    sums = (own + size * step for own, step in zip(_numbers(stream), _numbers("size")))
+    offset = nodes.constant([(number + 2**31) % 2**32 - 2**31 for number in sums])
+    return nodes.add("AddV2", [key, offset], "z", T=INT32)
 
 
 def _add_argument(function: Any, index: int, dtype: int, shape: Optional[List[int]]) -> None:

@@ -1,8 +1,11 @@
 """What is known of a pipeline's random functions and shuffles, from any dataset above them."""
 
 import itertools
+from collections import Counter
 from enum import IntEnum
-from typing import Any, Dict, Iterable, Iterator, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+
+from ..seeding import digest
 
 # The paces that are not a count. ledger.h says what they do.
 AS_READ, UNKNOWN, FORKED = -1, -2, -3
@@ -22,10 +25,11 @@ class Source(NamedTuple):
     kind: int
     passes: int  # At most, in one iterator.
     pace: int  # The positions in its stream that one element uses up.
-    fork: int = 0
+    alias: int = 0
     # The ledger gets only the fields above.
     is_uneven: bool = False  # The end of a pass may use up more, or fewer.
     is_cached: bool = False
+    is_prompt: bool = False  # Making an iterator uses up a pass, even if it is never read.
     caches: Optional[Iterator[int]] = None  # Numbers those that are built over it.
 
     @classmethod
@@ -48,6 +52,13 @@ class Source(NamedTuple):
         is_even = self.pace == 0 or (self.pace == 1 and not self.is_uneven)
         return self._replace(passes=passes, pace=self.pace if is_even else UNKNOWN)
 
+    def opened_once_more(self) -> "Source":
+        """Some of stock's ops make one last iterator that they do not read."""
+        return self._replace(passes=self.passes + 1).intermittent() if self.is_prompt else self
+
+    def from_above(self) -> "Source":
+        return self._replace(id=self.id + self.alias, alias=0)
+
     def intermittent(self) -> "Source":
         """It is read at times that the elements' count does not tell."""
         return self._replace(pace=0 if self.pace == 0 else UNKNOWN)
@@ -63,6 +74,18 @@ def sources_of(variant: Any) -> Sources:
 def with_sources(variant: Any, sources: Iterable[Source]) -> Any:
     variant._samebits_sources = tuple(sources)
     return variant
+
+
+def aliased(groups: Sequence[Sources]) -> List[Sources]:
+    """Stock copies a dataset that two inputs share, so each reader has a place of its own."""
+    readers: Counter[int] = Counter()
+    total, found = sum(map(len, groups)), []
+    for group in groups:
+        # Ids are below 2^32. The total tells this op's aliases from those of one beneath it.
+        aliases = {one.id: readers[one.id] and digest((readers[one.id], total)) for one in group}
+        found.append(tuple(one._replace(alias=aliases[one.id] % 2**24 << 32) for one in group))
+        readers.update(one.id for one in group)
+    return found
 
 
 def merged(groups: Sequence[Iterable[Source]]) -> Sources:

@@ -1,6 +1,6 @@
 """Turns a random op into its stateless twin. It keeps its name, and so its consumers."""
 
-from typing import Any, Dict, NamedTuple, Optional
+from typing import Any, Dict, NamedTuple, Optional, Union
 
 from tensorflow.core.framework import types_pb2
 
@@ -60,11 +60,14 @@ def can_be_keyed(node: Any) -> bool:
     return node.op in _TWINS or node.op in _REMADE or node.op == "RandomShuffle"
 
 
-def size_of(node: Any, nodes: Nodes) -> Optional[str]:
-    """How many values it draws, if its first input is their shape."""
+def size_of(node: Any, nodes: Nodes) -> Union[int, str]:
+    """How many values it draws, or the output that says so. 0 if its first input is no shape."""
     twin = _TWINS.get(node.op)
     if not twin or twin.seed_input != 1:
-        return None
+        return 0
+    shape = nodes.value_of(node.input[0])
+    if shape is not None:
+        return int(shape.prod())
     dtype = node.attr["S" if twin.batched else "T"].type
     size = nodes.add("Prod", [node.input[0], nodes.constant(0)], T=dtype, Tidx=INT32)
     return size if dtype == INT32 else nodes.add("Cast", [size], "y", SrcT=dtype, DstT=INT32)
@@ -121,9 +124,7 @@ def _wrap(node: Any, seed: str, nodes: Nodes) -> None:
     definition, count = op_def(node.op), data_inputs(node)
     stock = type(node)(name=node.name, op=node.op, input=["input"] * count)
     for attribute in definition.attr:
-        given = (
-            node.attr[attribute.name] if attribute.name in node.attr else attribute.default_value
-        )
+        given = node.attr.get(attribute.name, attribute.default_value)
         stock.attr[attribute.name].CopyFrom(given)
     node.ClearField("attr")
     for name, arguments in (("Tin", definition.input_arg), ("Tout", definition.output_arg)):

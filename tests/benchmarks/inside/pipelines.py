@@ -56,6 +56,27 @@ def trivial(place):
     return _rate(0.0, lambda x: x + tf.random.uniform([]), count=20_000)
 
 
+def nested(place):
+    """A small random map in each of flat_map's datasets, as for the crops of one picture."""
+
+    def crops(index):
+        return tf.data.Dataset.range(10).map(lambda x: tf.random.uniform([]))
+
+    tf.random.set_seed(1)
+    return _timed(tf.data.Dataset.range(1000).flat_map(crops), 10_000)
+
+
+def new_iterator(place):
+    """Each element is the first of a new iterator."""
+    tf.random.set_seed(1)
+    dataset = tf.data.Dataset.range(64).shuffle(64).map(lambda x: tf.random.uniform([]), 2).batch(8)
+    next(iter(dataset))
+    started = time.perf_counter()
+    for _ in range(50):
+        next(iter(dataset))
+    return 50 / (time.perf_counter() - started)
+
+
 def _crop_and_flip(image):
     begin, size, _ = tf.image.sample_distorted_bounding_box(
         tf.shape(image), [[[0.0, 0, 1, 1]]], seed=1, area_range=[0.08, 1]
@@ -75,7 +96,10 @@ def _photo():
 def _rate(element, function, count=640):
     tf.random.set_seed(1)
     dataset = tf.data.Dataset.from_tensors(element).repeat(count)
-    dataset = dataset.map(function, tf.data.experimental.AUTOTUNE)
+    return _timed(dataset.map(function, tf.data.experimental.AUTOTUNE), count)
+
+
+def _timed(dataset, count):
     started = time.perf_counter()
     for _ in dataset.batch(32):
         # Not after the loop: an iterator's end waits for its autotuner, for up to seconds.

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import itertools
 import logging
 import os
 import tempfile
@@ -139,9 +140,34 @@ class Values(Test):
             def box(_, api=api):
                 return api.image.sample_distorted_bounding_box([99, 99, 3], [[[0.0, 0, 1, 1]]])[:2]
 
-            serial_for = "SampleDistortedBoundingBox" if LINE < (2, 4) else None
+            serial_for = "SampleDistortedBoundingBox" if LINE < (2, 3) else None
             boxes = self.repeatable_map(lambda x, box=box: (box(x), box(x)), serial_for)
             self.assertGreater(len(np.unique(boxes.reshape(80, 6), axis=0)), 75)
+
+    @rewritten
+    def test_samplers_and_pools_stay_parallel(self):
+        def draw(_):
+            sampled = tf.random.uniform_candidate_sampler([[1]], 1, 5, False, 10**9)[0]
+            return sampled, tf.nn.fractional_max_pool(IMAGE[None], [1, 1.5, 1.5, 1])[1][:9]
+
+        found = self.repeatable_map(draw)
+        self.distinct(found[:, :5])
+        self.assertGreater(len(np.unique(found[:, 5:], axis=0)), 20)
+
+    def test_a_seeded_branch_is_independent_of_the_draw_that_chose_it(self):
+        def draw(x):
+            return tf.cond(uniform(x, 7) < 0.5, lambda: uniform(x, 7), lambda: uniform(x, 8) + 1)
+
+        found = values(mapped(draw, count=200))
+        self.assertGreater(found[found < 1].max(), 0.5)
+
+    def test_one_seed_agrees_on_one_size_whether_or_not_that_is_known_early(self):
+        def draw(x):
+            return [tf.random.uniform([size], seed=7)[0] for size in (3, x * 0 + 3, 4)]
+
+        found = values(mapped(draw))
+        self.same(found[:, 0], found[:, 1])
+        self.distinct(found[1:, 1:])
 
     def test_shuffling_takes_any_shape(self):
         for shape in ([], [0], [3, 0], [4, 2]):
@@ -239,12 +265,99 @@ class Epochs(Test):
         found = []
         for ahead in (1, 30):
             self.reseed()
-            dataset = mapped(uniform, count=4).repeat()
+            dataset = mapped(lambda x: (x, uniform(x))[1], count=4).shuffle(4).repeat()
             abandoned = iter(dataset.prefetch(ahead))
             next(abandoned)
             time.sleep(0.3)
             found.append(values(dataset.take(12)))
         self.same(*found)
+
+    @rewritten
+    def test_setting_a_seed_again_starts_the_count_again(self):
+        dataset = mapped(uniform)
+        first, second = values(dataset), values(dataset)
+        for reseed in (self.reseed, lambda: tf.random.set_seed(1)):
+            reseed()
+            self.same([values(dataset), values(dataset)], [first, second])
+        self.reseed(2)
+        self.distinct(first, second, values(dataset))
+
+    def test_a_seed_that_the_program_set_replays(self):
+        def inside(x):
+            tf.random.set_seed(1)
+            return uniform(x)
+
+        datasets = [mapped(lambda x: uniform(x, 7)), mapped(inside), mapped(uniform)]
+        tf.random.set_seed(1)
+        datasets[2] = mapped(uniform)
+        for dataset in datasets:
+            both = values(dataset.repeat(2))
+            self.distinct(both)
+            self.same(values(dataset), both[:40])
+            self.same(tf.function(lambda d=dataset: next(iter(d)))(), both[0, 0])
+
+    def test_a_seeded_split_keeps_its_parts_apart(self):
+        rows = mapped(lambda x: (x, uniform(x, 7)), count=200)
+        train = values(rows.filter(lambda x, draw: draw < 0.8))[:, 0]
+        valid = values(rows.filter(lambda x, draw: draw >= 0.8))[:, 0]
+        self.same(sorted([*train, *valid]), range(200))
+
+    @since(2, 0)
+    def test_seeded_noise_gives_one_validation_score(self):
+        data = mapped(lambda x: (tf.random.normal([5], seed=7), tf.ones([5]))).batch(8)
+        model = tf.keras.Sequential([tf.keras.Input((5,)), tf.keras.layers.Dense(5)])
+        model.compile("sgd", "mse")
+        self.assertEqual(len({float(model.evaluate(data, verbose=0)) for _ in range(3)}), 1)
+
+    @rewritten
+    def test_masks_stay_aligned_after_a_peek_and_in_a_function(self):
+        images, masks = (mapped(lambda x: uniform(x, 7), calls) for calls in (4, None))
+        next(iter(images))
+        self.same(values(images), values(masks))
+
+        @tf.function
+        def passes(images, masks):
+            pairs = Dataset.zip((images.prefetch(8), masks)).take(10).repeat(3)
+            return next(iter(pairs.batch(30)))
+
+        for _ in range(3):
+            image, mask = passes(images.repeat(), masks.repeat())
+            self.same(image, mask)
+            self.distinct(image)
+
+    @rewritten
+    def test_masks_stay_aligned_when_only_one_side_is_regrouped(self):
+        images, masks = (mapped(lambda x: uniform(x, 7), count=10) for _ in range(2))
+        found = values(Dataset.zip((images, masks.batch(4).unbatch())).repeat(3))
+        self.same(found[:, 0], found[:, 1])
+
+    @rewritten
+    def test_two_views_of_one_dataset_differ_unless_it_is_seeded(self):
+        def views(calls):
+            view = mapped(lambda x: (uniform(x), uniform(x, 7)), calls).repeat().prefetch(AUTOTUNE)
+            return Dataset.zip((view, Dataset.zip((view, view)))).take(100)
+
+        found = self.repeatable(views)
+        self.distinct(found[:, 0::2])
+        self.same(found[:, 1], found[:, 5])
+
+    @rewritten
+    def test_a_random_filter_is_fresh_too(self):
+        dataset = Dataset.range(200).filter(lambda x: uniform(x) < 0.5)
+        self.assertNotEqual(values(dataset).tolist(), values(dataset).tolist())
+
+    @rewritten
+    def test_a_dataset_that_a_function_captures_or_reduces(self):
+        def woven(calls):
+            inner = mapped(uniform, calls, 5)
+            return Dataset.range(8).interleave(lambda _: inner, 15, 1, calls).repeat(2)
+
+        def reduced(calls):
+            inner = mapped(uniform, calls, 5)
+            return mapped(lambda _: inner.reduce(np.float64(0), tf.add), calls).repeat(2)
+
+        self.distinct(self.repeatable(woven))
+        self.distinct(self.repeatable(reduced))
 
     def test_datasets_inside_a_function_differ(self):
         def inner(calls):
@@ -288,37 +401,22 @@ class State(Test):
 
     def test_each_epoch_of_a_serial_map_has_the_same_generator(self):
         def candidates(_):
-            return tf.random.uniform_candidate_sampler([[0]], 1, 4, True, 10**6)[0]
+            return tf.random.learned_unigram_candidate_sampler([[0]], 1, 4, True, 1000)[0]
 
         self.repeatable(lambda calls: mapped(candidates, calls, 2).repeat(20), "Sampler")
 
     def test_an_op_with_no_twin_runs_serially(self):
         def sample(_):
-            return tf.random.uniform_candidate_sampler([[1]], 1, 5, False, 1000)[0]
+            return tf.random.learned_unigram_candidate_sampler([[1]], 1, 5, False, 1000)[0]
 
         self.repeatable_map(
             lambda x: tf.map_fn(sample, tf.zeros([8], tf.int64)), "CandidateSampler"
         )
 
-    @since(2, 3)
-    def test_a_keras_layer_repeats(self):
-        found = []
-        for calls in (None, 15):
-            self.reseed()
-            layers = tf.keras.layers
-            layers = layers if LINE >= (2, 6) else layers.experimental.preprocessing
-            layer = layers.RandomRotation(0.3)
-            with warnings() as warned:
-                found.append(
-                    values(mapped(lambda _, f=layer: f(IMAGE[None], training=True), calls))
-                )
-        self.same(*found)
-        self.assertEqual(len(warned), 1)
-
     def test_a_map_with_no_state_is_left_alone(self):
         with warnings() as warned:
             found = ops_of(mapped(tf.square))
-        self.assertNotIn("ZipDataset", found)
+        self.assertNotIn("TakeDataset", found)
         self.assertRegex(" ".join(found), "ParallelMap")
         self.assertEqual(warned, [])
 
@@ -402,10 +500,33 @@ class AsInStock(Test):
             self.same(shards[-1][:, 0], [worker] * 10)
         self.distinct(*(shard[:, 1] for shard in shards))
 
+    @rewritten
+    def test_automatic_sharding_by_element_splits_one_whole(self):
+        from tensorflow.python.data.experimental.ops.distribute import _AutoShardDataset
+
+        def build():
+            self.reseed()
+            return mapped(uniform).shuffle(40).filter(lambda draw: draw < 0.7)
+
+        whole = values(build())
+        for worker in range(2):
+            self.same(values(_AutoShardDataset(build(), 2, worker)), whole[worker::2])
+
+    @since(2, 17)
+    def test_random_access(self):
+        from tensorflow.python.data.experimental.ops.global_shuffle_op import _global_shuffle
+        from tensorflow.python.data.experimental.ops.random_access import at
+
+        found = values(_global_shuffle(mapped(lambda x: (x, uniform(x))), seed=1))
+        self.same(sorted(found[:, 0]), range(40))
+        self.distinct(found[:, 1])
+        numbers = Dataset.range(9).shuffle(9)
+        self.same(sorted(int(at(numbers, index)) for index in range(9)), range(9))
+
     def test_v1_iterators(self):
-        def run(calls):
+        def run(calls, set_seed):
             with tf.Graph().as_default(), v1.Session() as session:
-                v1.set_random_seed(1)
+                set_seed(1)
                 images, masks = (
                     v1.data.Dataset.range(20).map(lambda x: (uniform(x, 3), looped(x)), calls)
                     for _ in range(2)
@@ -419,11 +540,15 @@ class AsInStock(Test):
                     epochs.append(session.run(v1.data.make_one_shot_iterator(dataset).get_next()))
             for (image, _), (mask, _) in epochs:
                 self.same(image, mask)
-            return [np.append(image[0], [image[1], mask[1]]) for image, mask in epochs]
+            return np.array([np.append(image[0], image[1]) for image, _ in epochs])
 
-        first = run(None)
-        self.same(run(15), first)
-        self.distinct(*first if LINE >= (2, 3) else first[:1])
+        for set_seed in (v1.set_random_seed, self.reseed):
+            first = run(None, set_seed)
+            self.same(run(15, set_seed), first)
+            self.distinct(first[0])
+            is_fresh = set_seed == self.reseed and LINE >= (2, 3)
+            self.same(first[1:, :20], [first[0, :20]] * 3)
+            self.distinct(first[:, 20:]) if is_fresh else self.same(first[1:], [first[0]] * 3)
 
     @unittest.skipIf(LINE >= (2, 7), "Stock raises, since such a function has no global seed")
     def test_a_v1_legacy_function(self):
@@ -456,6 +581,60 @@ class AsInStock(Test):
             checkpoint.restore(path)
             self.same(values(iterator), rest)
             self.same(values(dataset), later)
+
+    @rewritten
+    def test_a_checkpoint_resumes_at_any_element(self):
+        def nested(x):
+            return Dataset.range(2).map(uniform)
+
+        pipelines = {
+            "shuffled": lambda: Dataset.range(5).shuffle(5).map(lambda x: (x, uniform(x)), 4),
+            "batched": lambda: Dataset.range(5).shuffle(5).batch(2).map(lambda x: x[0]),
+            "nested": lambda: Dataset.range(3).interleave(nested, 2),
+            "cached": lambda: mapped(uniform, count=3).cache().prefetch(4),
+            "filtered": lambda: Dataset.range(5).filter(lambda x: uniform(x) < 0.7),
+        }
+        symbolic = [False, True][: 1 + (LINE >= (2, 13))]
+        for (name, build), is_symbolic in itertools.product(pipelines.items(), symbolic):
+
+            def start(build=build, is_symbolic=is_symbolic):
+                self.reseed()
+                options = tf.data.Options()
+                if is_symbolic:
+                    options.experimental_symbolic_checkpoint = True
+                return iter(build().repeat().take(12).with_options(options))
+
+            if is_symbolic and name not in ("nested", "filtered"):
+                continue  # Stock's shuffles and caches have no such checkpoints.
+            whole, iterator, paths = values(start()), start(), []
+            for done in range(11):
+                next(iterator)
+                time.sleep(0.01)
+                path = os.path.join(self.folder, f"{name}{done}")
+                paths.append(tf.train.Checkpoint(iterator=iterator).write(path))
+            iterator = start()
+            for done, path in enumerate(paths, 1):
+                with self.subTest(name, done=done, is_symbolic=is_symbolic):
+                    tf.train.Checkpoint(iterator=iterator).restore(path)
+                    self.same(values(iterator), whole[done:])
+
+    @rewritten
+    def test_what_cannot_be_restored_is_not_saved(self):
+        stateful = mapped(lambda x: tf.numpy_function(np.negative, [x], tf.int64))
+        windows = Dataset.range(9).window(3).flat_map(lambda window: window)
+        for dataset in [stateful, windows][: 1 + (LINE < (2, 6))]:
+            iterator = iter(dataset)
+            next(iterator)
+            with self.assertRaises(tf.errors.FailedPreconditionError):
+                tf.train.Checkpoint(iterator=iterator).write(os.path.join(self.folder, "saved"))
+
+    @rewritten
+    def test_a_saved_model_may_hold_a_dataset(self):
+        module = tf.Module()
+        module.data = mapped(uniform).cache().shuffle(40).batch(40)
+        module.read = tf.function(lambda: next(iter(module.data)), input_signature=[])
+        tf.saved_model.save(module, self.folder)
+        self.same(np.sort(tf.saved_model.load(self.folder).read()), np.sort(module.read()))
 
     @rewritten
     def test_a_numpy_iterator_saves_itself_where_stocks_does(self):

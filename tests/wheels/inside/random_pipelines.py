@@ -2,7 +2,7 @@
 
 random_pipelines.py patterns|serial-patterns|properties FIRST COUNT
 
-A pattern says which of a pipeline's draws are equal. Serial ones are for stock, which is the oracle.
+A pattern says which of a pipeline's draws are equal. Serial ones are for stock, the oracle.
 """
 
 import json
@@ -10,7 +10,6 @@ import random
 import sys
 import tempfile
 import time
-from typing import NamedTuple
 
 import tensorflow as tf
 from tensorflow.python.eager import context
@@ -19,42 +18,41 @@ tf.get_logger().setLevel("ERROR")
 Dataset = tf.data.Dataset
 DEPTH = 5
 MOST = 60
+WITH_TWO_INPUTS = ("zip", "concatenate", "datasets")
 
 
-class Above(NamedTuple):
-    """What reads a dataset. Stock's own result depends on reading ahead in some of these places."""
+def allowed(level, above):
+    """The kinds of dataset that may be read by those `above`, which are listed from the top.
 
-    repeats: bool = False
-    stops_early: bool = False
-    stops_and_repeats: bool = False
-    forks: bool = False
+    At level 0, every draw has the place in its stream that it has on stock. At level 1 it need not,
+    but each map's draws are equal where stock's are. Level 2 has what stock leaves to chance.
+    """
+    stops = [at for at, kind in enumerate(above) if kind in ("take", "zip", "twice")]
+    stops_in_each_pass = bool(stops) and "repeat" in above[: stops[-1]]
+    is_shared = bool({"twice", "one_after_itself", "captured"} & set(above))
+    kinds = ["draw", "draw", "plain", "prefetch", "take"]
+    if level > 0 or not stops_in_each_pass:
+        kinds += ["repeat", "repeat", "zip", "concatenate", "filter", "batch", "flat_map"]
+        kinds += ["fixed_shuffle"]
+        if level > 1 or "captured" not in above:
+            kinds += ["twice", "one_after_itself"]
+    if level > 0:
+        kinds += ["interleave"]
+    if level > 1 or (level > 0 and not is_shared):
+        kinds += ["captured"]
+    if level > 1 or not (stops_in_each_pass or is_shared):
+        kinds += ["cache"]
+    if level > 1 or not (stops or is_shared or {"concatenate", "interleave"} & set(above)):
+        kinds += ["shuffle"]
+    return kinds + ["random_filter", "datasets"] * (level > 1)
 
 
-def recipe(rng, level, above=Above(), depth=DEPTH):  # noqa: B008
-    """At level 0, every draw has stock's place in its stream. Level 1 has stock's own equalities."""
+def recipe(rng, level, above=(), depth=DEPTH):
     if depth == 0:
         return ("draw", rng.random(), ("range", rng.randint(1, 6)))
-    kinds = ["draw", "draw", "plain", "prefetch", "repeat", "repeat", "take", "zip", "concatenate"]
-    if level > 0 or not above.stops_and_repeats:
-        kinds += ["filter", "fixed_shuffle", "batch", "flat_map", "random_filter" * (level > 1)]
-    if level > 0:
-        kinds += ["twice", "interleave", "captured", "datasets" * (level > 1)]
-    if level > 1 or not (above.stops_and_repeats or above.forks):
-        kinds += ["cache", "one_after_itself"]
-    if level > 1 or not (above.stops_early or above.forks):
-        kinds += ["shuffle"]
-    if level == 0 and above.stops_and_repeats:
-        kinds = ["draw", "plain", "prefetch", "take"]
-    kind = rng.choice([kind for kind in kinds if kind])
-    if kind in ("repeat", "one_after_itself"):
-        above = above._replace(repeats=True)
-    if kind in ("take", "zip", "twice"):
-        above = above._replace(stops_early=True, stops_and_repeats=above.repeats)
-    if kind in ("twice", "captured"):
-        above = above._replace(forks=True)
-    count = 2 if kind in ("zip", "concatenate", "datasets") else 1
-    inputs = [recipe(rng, level, above, rng.randint(depth // 2, depth - 1)) for _ in range(count)]
-    return (kind, rng.random(), *inputs)
+    kind = rng.choice(allowed(level, above))
+    depths = [rng.randint(depth // 2, depth - 1) for _ in range(1 + (kind in WITH_TWO_INPUTS))]
+    return (kind, rng.random(), *(recipe(rng, level, (*above, kind), one) for one in depths))
 
 
 def build(step, ahead, seed_of):
@@ -124,7 +122,9 @@ def pattern(number, ahead):
     tf.random.set_seed(1)
     dataset, twin = (build(step, ahead, seed_of) for _ in range(2))
     options = tf.data.Options()
-    options.experimental_optimization.apply_default_optimizations = bool(ahead)
+    if not ahead:
+        options.experimental_optimization.map_parallelization = False
+        options.experimental_optimization.map_and_batch_fusion = False
     for one in (dataset, dataset, twin):
         drawn = rows(iter(one.with_options(options)), 10**6)
         found.append([(x, [names.setdefault(d, len(names)) for d in row]) for x, row in drawn])
@@ -151,10 +151,15 @@ def check_properties(number):
 
     whole = rows(iter(start(4)))
     stop = rng.randint(0, len(whole))
-    iterator = iter(start(4))
+    stopped = start(4)
+    iterator = iter(stopped)
     before = rows(iterator, stop)
     with tempfile.TemporaryDirectory() as folder:
-        path = tf.train.Checkpoint(iterator=iterator).write(folder + "/saved")
+        try:
+            path = tf.train.Checkpoint(iterator=iterator).write(folder + "/saved")
+        except tf.errors.FailedPreconditionError as error:
+            assert "whose elements are datasets" in error.message and "datasets" in str(step)
+            return
         iterator = iter(start(4))
         tf.train.Checkpoint(iterator=iterator).restore(path)
     after = rows(iterator, MOST - stop)
