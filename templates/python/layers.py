@@ -51,7 +51,7 @@ def number_of(owner: Any) -> int:
 
 def reseed(model: Any, step: int) -> None:
     """Its layers' generators, which checkpoints leave out from Keras 2.7 on."""
-    layers = getattr(model, "_flatten_layers", tuple)()
+    layers: Any = getattr(model, "_flatten_layers", tuple)()
     places = itertools.count()
 
     def seed_for(given: Optional[int]) -> int:

@@ -36,7 +36,8 @@ def marked(
     kept: Sequence[Any] = (),
 ) -> Any:
     """`structure` is the marker's own. If it is cut short, sources go on by their paces."""
-    mark = [int(n) for n in (role, value, *(n for one in sources for n in one[:_FIELDS]))]
+    fields = [n for one in sources for n in (one.id, one.kind, one.passes, one.pace, one.alias)]
+    mark = [int(number) for number in (role, value, *fields)]
     if context.executing_eagerly():
         types = [dtypes.variant.as_datatype_enum] * len(kept)
         return run(OP, 1, [variant, *kept], "mark", mark, "Tothers", types)[0]

@@ -160,7 +160,8 @@ def _shuffled(sources: Iterable[Source]) -> List[Source]:
 
 
 def _shuffles(dataset: Any, variant: Any) -> Any:
-    own, kept = [], []
+    own: List[Source] = []
+    kept: List[Any] = []
     # A graph makes its shuffles anew in each run, so they have no count to keep.
     if context.executing_eagerly() and dataset._reshuffle_each_iteration in (True, None):
         own = [Source.new(Kind.LASTING, AS_READ)._replace(is_prompt=True)]

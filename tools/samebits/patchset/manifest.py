@@ -185,5 +185,5 @@ class Manifest(Document, Ranged):
         """In a checkout, only an edit can make an op reach our kernel."""
         if self.ops and route != "overlay":
             return any(edit.route and edit.serves(route) for edit in self.edits)
-        parts = [*self.files, *self.edits]
+        parts: list[Routed] = [*self.files, *self.edits]
         return not parts or any(part.serves(route) for part in parts)

@@ -52,7 +52,12 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
     """Leaves out a patch that has no form for this route."""
     # Under determinism, upstream's CPU kernels repeat already.
     cpu = route != "upstream"
-    shared = {"release": release, "route": route, "cpu": cpu, "gaps": gaps_of(project, release)}
+    shared: _Values = {
+        "release": release,
+        "route": route,
+        "cpu": cpu,
+        "gaps": gaps_of(project, release),
+    }
     shared["since"] = lambda line: Version(release.line) >= Version(line)
     rendered: list[RenderedPatch] = []
     for patch in patches_for(project, release):
