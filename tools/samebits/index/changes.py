@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_version, parse_wheel_filename
 
 from samebits import digests, documents, files
 from samebits.errors import InputError, VerdictError
-from samebits.index import front, simple
+from samebits.index import front, rivals, simple
 from samebits.index.admission import Admitted, hardware
 from samebits.index.folder import Folder
 from samebits.index.ledger import (
@@ -69,6 +69,7 @@ def find_same(wheels: Sequence[Entry], filename: str, sha256: str) -> Entry | No
                 "Raise the revision in patches/revisions.toml, and build again. "
                 "After a change to a patch, `samebits patches lock` does that.",
             )
+    rivals.require_none(wheels, filename)
     return None
 
 
@@ -79,6 +80,9 @@ def set_yanked(project: Project, folder: Folder, which: str, reason: str | None)
     with folder.writing() as wheels:
         chosen = {w.filename: w.model_copy(update={"yanked": reason}) for w in _find(wheels, which)}
         changed = tuple(chosen.get(wheel.filename, wheel) for wheel in wheels)
+        for wheel in wheels:
+            if wheel.filename in chosen and wheel.yanked and reason is None:
+                rivals.require_none(changed, wheel.filename)
         if changed != wheels:
             _commit(project, folder, changed, {})
     return list(chosen.values())
