@@ -35,7 +35,7 @@ def fork(checkout, tmp_path):
 def github(fork, monkeypatch):
     with serving(FakeGitHub(lambda branch: git(fork, "branch", "--list", branch))) as fake:
         monkeypatch.setenv("GITHUB_API_URL", fake.url)
-        monkeypatch.setenv("GH_TOKEN", TOKEN)
+        monkeypatch.setenv("GH_ENTERPRISE_TOKEN", TOKEN)
         yield fake
 
 
@@ -46,7 +46,7 @@ def send(samebits, prepare, github):
     def run(*options, code=0, yes=True):
         result = samebits("pr", "send", NEAREST, *options, *["--yes"] * yes)
         assert result.code == code, result.err
-        assert os.environ.get("GH_TOKEN", TOKEN) not in result.out + result.err
+        assert os.environ.get("GH_ENTERPRISE_TOKEN", TOKEN) not in result.out + result.err
         return result
 
     return run
@@ -146,7 +146,7 @@ EXISTS = {"message": "Validation Failed", "errors": [{"code": "custom", "message
 
 def test_each_refusal_is_explained_and_sending_again_recovers(send, fork, github, monkeypatch):
     with monkeypatch.context() as wrong:
-        wrong.setenv("GH_TOKEN", "ghp_expired")
+        wrong.setenv("GH_ENTERPRISE_TOKEN", "ghp_expired")
         assert "401: Bad credentials\nThe token is wrong" in send(code=2).err
     assert tip(fork) == ""
     for method, reply, code, said in [
@@ -173,11 +173,30 @@ def test_a_fork_that_github_does_not_know_is_a_422(send, checkout, tmp_path):
     assert "0 remotes that belong to sender" in send(code=2).err
 
 
+@pytest.mark.parametrize(
+    ("api", "token"),
+    [
+        ("https://api.github.com", "public"),
+        ("https://API.GitHub.com:443", "public"),
+        ("https://api.example.ghe.com", "public"),
+        ("https://github.example/api/v3", "enterprise"),
+        ("https://api.github.com.example", "enterprise"),
+        ("https://notgithub.com", "enterprise"),
+        ("http://127.0.0.1:1", "enterprise"),
+    ],
+)
+def test_each_token_is_chosen_only_for_its_own_host(monkeypatch, api, token):
+    monkeypatch.setenv("GH_TOKEN", "public")
+    monkeypatch.setenv("GH_ENTERPRISE_TOKEN", "enterprise")
+    assert GitHub.of(api, "a/b").token == token
+
+
 def test_the_token_may_be_ghs_and_never_goes_in_the_clear(tmp_path, monkeypatch):
-    for name in ("GH_TOKEN", "GITHUB_TOKEN"):
+    for name in ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(InputError, match="no token"):
+    monkeypatch.setenv("GITHUB_TOKEN", "public")
+    with pytest.raises(InputError, match="no token for github.example"):
         GitHub.of("https://api.github.example", "a/b")
     (tmp_path / "gh").write_text('#!/bin/sh\necho "$1,$2,$3"\n')
     (tmp_path / "gh").chmod(0o755)

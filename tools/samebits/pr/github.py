@@ -48,7 +48,7 @@ class GitHub:
             raise InputError(f"A token goes only to an https URL, and {api[:200]!r} is not one.")
         if not re.fullmatch(r"\w[\w-]*/\.?\w[\w.-]*", repository, re.ASCII):
             raise InputError(f"{repository[:200]!r} is not OWNER/NAME.")
-        return cls(api.rstrip("/"), repository, _token(url.netloc.removeprefix("api.")))
+        return cls(api.rstrip("/"), repository, _token(url.netloc.lower().removeprefix("api.")))
 
     def login(self) -> str:
         return self._ask(_User, "GET", "/user").login
@@ -92,12 +92,16 @@ class GitHub:
 
 
 def _token(host: str) -> str:
-    token = os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN") or ""
+    """As gh chooses it, so that github.com's token goes to no other company's server."""
+    is_githubs = re.fullmatch(r"(github|[\w-]+\.ghe)\.com(:443)?", host)
+    name = "TOKEN" if is_githubs else "ENTERPRISE_TOKEN"
+    token = os.environ.get(f"GH_{name}") or os.environ.get(f"GITHUB_{name}") or ""
     if not token and (gh := shutil.which("gh")):
         command = [gh, "auth", "token", f"--hostname={host}"]
         token = subprocess.run(command, capture_output=True, text=True).stdout
     if not re.fullmatch(r"[!-~]+", token.strip()):
-        raise InputError("There is no token for GitHub.", "Set GH_TOKEN, or run `gh auth login`.")
+        remedy = f"Set GH_{name}, or run `gh auth login --hostname {host}`."
+        raise InputError(f"There is no token for {host}.", remedy)
     return token.strip()
 
 
@@ -126,7 +130,7 @@ def _explained(error: urllib.error.HTTPError, said: str) -> SamebitsError:
             when = f"after {datetime.fromtimestamp(int(reset), UTC):%H:%M:%S} UTC"
         return ToolError(cause, f"That is its rate limit. Send again {when}.")
     remedies = {
-        401: "The token is wrong or has expired. Set GH_TOKEN, or run `gh auth login`.",
+        401: "The token is wrong or has expired. Replace it, or run `gh auth login`.",
         403: "The token must be allowed to write pull requests.",
         404: "Check --repo, and that the token can see it.",
         422: "Check that --fork is a fork of --repo, which has the branch --into.",
