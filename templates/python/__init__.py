@@ -5,9 +5,10 @@ until determinism is asked for. The `on_*` hooks are called from TensorFlow's
 own modules, at the places where that first becomes visible.
 """
 
+import os
 from typing import Any, Optional
 
-from . import bypasses, library, switch
+from . import bypasses, contents, library, switch
 from .library import tallies, use_instruction_set
 
 __all__ = ["tallies", "use_instruction_set"]
@@ -54,6 +55,9 @@ def _start() -> None:
 
 
 def _check(jit: Optional[bool] = None) -> None:
+    # These are read at the first convolution.
+    if switch.is_on() and any(os.environ.get(n) != v for n, v in contents.CUDNN.items()):
+        os.environ.update(contents.CUDNN)
     if jit:
         bypasses.seen.add("XLA")
     if (library.failure is not None or bypasses.unreported()) and switch.is_on():

@@ -6,9 +6,11 @@ import re
 import sys
 from typing import List, Set
 
+from . import contents
+
 _REMEDIES = {
     "XLA": "Turn off jit compilation to be sure of them.",
-    "oneDNN": "Set TF_ENABLE_ONEDNN_OPTS=0 to be sure of them.",
+    "oneDNN": "Its blocked layout is the cause. An official wheel does without it by default.",
 }
 
 seen: Set[str] = set()
@@ -18,6 +20,8 @@ _reported: Set[str] = set()
 def look_at_process() -> None:
     if re.search(r"auto_jit=(?!0|-1)", os.environ.get("TF_XLA_FLAGS", "")):
         seen.add("XLA")
+    if contents.HAS_NATIVE_ONEDNN and os.environ.get("TF_ENABLE_MKL_NATIVE_FORMAT") != "0":
+        return
     # The binding has moved between lines, but importing TensorFlow always loads it.
     names = ("tensorflow.python.util._pywrap_util_port", "tensorflow.python._pywrap_util_port")
     if any(name in sys.modules and sys.modules[name].IsMklEnabled() for name in names):

@@ -2,8 +2,13 @@
 
 from typing import Dict, Tuple
 
+HAS_NATIVE_ONEDNN = False  # Whether oneDNN's ops take plain tensors, so that ours can stand in.
+
 # Those that users can name, with the ops that each takes over.
 PATCHES: Dict[str, Tuple[str, ...]] = {}
+
+# The variables that this release's cuDNN needs beside the switch.
+CUDNN: Dict[str, str] = {}
 
 # Where stock is not deterministic, by op. The first holds even for a patched op.
 XLA_GAPS: Dict[str, str] = {}

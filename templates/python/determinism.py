@@ -23,11 +23,6 @@ from .steps import keras_callback, set_step
 
 __all__ = ["Status", "enable", "keras_callback", "set_step", "status"]
 
-_VARIABLES = {
-    "TF_DETERMINISTIC_OPS": "1",
-    "TF_CUDNN_DETERMINISTIC": "1",
-    "TF_CUDNN_USE_AUTOTUNE": "0",
-}
 _SEEDS = range(2**32)  # NumPy takes no others.
 
 _was_enabled = False
@@ -43,7 +38,7 @@ class Status(NamedTuple):
     patches: Tuple[str, ...]  # The active ones, so none while determinism is off.
     skipped: Tuple[str, ...]  # Those that TF_DETERMINISM_SKIP turned off.
     nondeterministic: Dict[str, str]  # Ops that differ or raise even so, and where.
-    bypasses: Tuple[str, ...]  # "XLA" and "oneDNN", if seen to be on.
+    bypasses: Tuple[str, ...]  # "XLA", or "oneDNN" in its blocked layout, if seen to be on.
 
     def __str__(self) -> str:
         on = "Determinism is on."
@@ -65,8 +60,8 @@ class Status(NamedTuple):
 def enable(seed: Optional[int] = None) -> None:
     """Turns on all the determinism that this release has. Call it before any op runs.
 
-    That is TensorFlow's switch, deterministic cuDNN, and no autotuning, in this process and
-    in those that it starts. What it is too late to fix gets a warning.
+    That is TensorFlow's switch and deterministic cuDNN, in this process and in those that it
+    starts. What it is too late to fix gets a warning.
 
     Args:
       seed: From 0 to 2**32 - 1. It seeds Python's `random`, NumPy, TensorFlow and Keras.
@@ -81,7 +76,6 @@ def enable(seed: Optional[int] = None) -> None:
         for problem in _beyond_repair():
             logging.getLogger("tensorflow").warning("tf.determinism.enable: %s", problem)
     _was_enabled = True
-    os.environ.update(_VARIABLES)
     enable_op_determinism()
     if seed is not None:
         _seed_everything(seed)

@@ -196,7 +196,7 @@ def test_the_token_may_be_ghs_and_never_goes_in_the_clear(tmp_path, monkeypatch)
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("GITHUB_TOKEN", "public")
-    with pytest.raises(InputError, match="no token for github.example"):
+    with pytest.raises(InputError, match="no token for github"):
         GitHub.of("https://api.github.example", "a/b")
     (tmp_path / "gh").write_text('#!/bin/sh\necho "$1,$2,$3"\n')
     (tmp_path / "gh").chmod(0o755)

@@ -91,3 +91,28 @@ def test_a_missing_template_names_its_manifest(project):
     (project.templates / "kernels/gpu.h").unlink()
     with pytest.raises(InputError, match=r"patch\.toml: 'files\[0\]\.templates' names kernels/gpu"):
         render(project)
+
+
+@pytest.mark.parametrize(
+    ("version", "needed"),
+    [
+        ("1.14", {"DETERMINISTIC", "USE_AUTOTUNE"}),
+        ("2.0", {"DETERMINISTIC", "USE_AUTOTUNE"}),
+        ("2.4", {"USE_AUTOTUNE"}),
+        ("2.5", {"USE_FRONTEND", "USE_AUTOTUNE"}),
+        ("2.7", {"USE_FRONTEND", "USE_AUTOTUNE"}),
+        ("2.8", set()),
+    ],
+)
+def test_each_line_gets_the_variables_that_its_cudnn_needs(project, version, needed):
+    patches = render_patches(project, resolve(project, version), "overlay")
+    inserted = "".join(edit.insert for patch in patches for edit in patch.edits)
+    assert set(re.findall(r'CUDNN\["TF_CUDNN_(\w+)"\] = "1"', inserted)) == needed
+
+
+def test_a_group_of_files_may_serve_only_some_lines(project):
+    def has_markers(version):
+        patches = render_patches(project, resolve(project, version), "overlay")
+        return any(path.endswith("marker.cc") for patch in patches for path in patch.files)
+
+    assert (has_markers("2.2"), has_markers("2.3")) == (False, True)

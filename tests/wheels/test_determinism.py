@@ -79,8 +79,8 @@ def test_enable_turns_on_what_status_then_lists(installed):
         tf.config.threading.set_intra_op_parallelism_threads(1)  # So no op has run.
         assert len(ours_ran()) == 2
         tf.determinism.enable(1)
-        names = "DETERMINISTIC_OPS", "CUDNN_DETERMINISTIC", "CUDNN_USE_AUTOTUNE"
-        assert [os.environ["TF_" + name] for name in names] == ["1", "1", "0"]
+        assert os.environ["TF_DETERMINISTIC_OPS"] == os.environ["TF_CUDNN_DETERMINISTIC"] == "1"
+        assert os.environ.get("TF_CUDNN_USE_AUTOTUNE") != "0"
         status = tf.determinism.status()
         assert status.enabled and (status.skipped, status.bypasses) == ((), ())
         assert {"parallel-map-random", "crop-and-resize-grad"} <= set(status.patches)
@@ -108,7 +108,21 @@ def test_enable_warns_of_what_it_cannot_fix(installed):
     finished = run(installed, script, PYTHONHASHSEED="random", TF_ENABLE_ONEDNN_OPTS=1)
     hashes, ops, skip = warnings(finished)
     assert ("PYTHONHASHSEED=0" in hashes, "already run" in ops, "too late" in skip) == (True,) * 3
-    assert ("oneDNN" in finished.stdout) == (installed.release.line != "2.3")
+    assert "oneDNN" not in finished.stdout
+
+
+@pytest.mark.parametrize(
+    ("switch", "is_on"),
+    [
+        ("tf.determinism.enable()", True),
+        ("tf.config.experimental.enable_op_determinism()", True),
+        ("os.environ['TF_DETERMINISTIC_OPS'] = '1'", True),
+        ("", False),
+    ],
+)
+def test_autotuning_is_on_where_deterministic_convolutions_need_it(install, switch, is_on):
+    script = f"{switch}\ntf.ones([2]) + 1\nprint(os.environ['TF_CUDNN_USE_AUTOTUNE'])"
+    assert run(install("2.3"), script, TF_CUDNN_USE_AUTOTUNE=0).stdout.split() == [str(int(is_on))]
 
 
 def test_tensorflows_own_call_is_on_every_line(installed):

@@ -102,17 +102,35 @@ def test_a_failed_takeover_raises_with_the_switch_on(installed):
         ("op(); op()", {"TF_XLA_FLAGS": "--tf_xla_auto_jit=2"}, ["XLA"]),
         ("tf.config.optimizer.set_jit(True); op()", {}, ["XLA"]),
         ("tf.function(op, experimental_compile=True).get_concrete_function()", {}, ["XLA"]),
-        ("op(); in_session()", {"TF_ENABLE_ONEDNN_OPTS": 1}, ["oneDNN"]),
-        ("op()", {"TF_ENABLE_ONEDNN_OPTS": 1, "TF_DETERMINISTIC_OPS": 0}, []),
+        ("op(); in_session()", {"TF_ENABLE_ONEDNN_OPTS": 1}, []),
+        ("op()", {"TF_XLA_FLAGS": "--tf_xla_auto_jit=2", "TF_DETERMINISTIC_OPS": 0}, []),
     ],
 )
 def test_what_can_bypass_a_kernel_gets_one_warning(installed, script, settings, warnings):
     stderr = run(installed, script, **{"TF_DETERMINISTIC_OPS": 1} | settings).stderr
     lines = [line for line in stderr.splitlines() if "deterministic kernels" in line]
-    has_onednn = installed.release.line != "2.3"
-    assert [line.split(":")[-1].split()[0] for line in lines] == [
-        name for name in warnings if name == "XLA" or has_onednn
-    ]
+    assert [line.split(":")[-1].split()[0] for line in lines] == warnings
+
+
+def test_onednn_does_not_replace_a_patched_op(install):
+    script = """
+import hashlib, numpy as np, tensorflow as tf
+from tensorflow.python import _samebits
+x, above = np.random.RandomState(0).randn(2, 8, 32, 32, 32).astype("f")
+ones = np.ones(32, "f")
+def gradient(x, above):
+    return tf.raw_ops.FusedBatchNormGradV3(
+        y_backprop=above, x=x, scale=ones, reserve_space_1=ones, reserve_space_2=ones,
+        reserve_space_3=ones, is_training=False,
+    )[:3]
+for call in (gradient, tf.function(gradient)):
+    found = call(tf.constant(x), tf.constant(above))
+    print(hashlib.sha256(b"".join(one.numpy().tobytes() for one in found)).hexdigest())
+assert _samebits.tallies()["FusedBatchNormGradV3", "CPU"][1] == 2
+"""
+    run = install(NEWEST).run
+    on, off = (run(script, TF_DETERMINISTIC_OPS=1, TF_ENABLE_ONEDNN_OPTS=n) for n in (1, 0))
+    assert on.stdout == off.stdout
 
 
 def test_upstreams_own_gradient_tests_pass(install):

@@ -10,9 +10,10 @@
 namespace tensorflow {
 namespace deterministic {
 
-// Wraps the factory of each CPU and GPU registration of the op. Placement and
-// HostMemory stay stock's. Call it before any op runs: a kernel that already
-// exists is not replaced. Returns why it failed, or else an empty string.
+// Wraps the factory of each CPU and GPU registration of the op, and of its
+// oneDNN twins. Placement and HostMemory stay stock's. Call it before any op
+// runs: a kernel that already exists is not replaced. Returns why it failed, or
+// else an empty string.
 std::string WrapStockKernels(Takeover& takeover);
 
 }  // namespace deterministic

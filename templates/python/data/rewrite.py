@@ -121,7 +121,8 @@ class Rewrite:
         self._require_seed(node)
         # tf.determinism.set_step would reach it at whichever element is being read ahead.
         node.attr["_samebits_stock"].b = True
-        if self._is_seed_ours and not by_user and any(_seeds(node)):
+        is_pool = "deterministic" in node.attr  # Its kernel is seeded for each call.
+        if not is_pool and (not any(_seeds(node)) or (self._is_seed_ours and not by_user)):
             node.attr["seed2"].i = _numbers(place.whole)[0]
 
     def _call(self, node: Any, caller: Any, key: Optional[str], place: _Place) -> None:

@@ -161,6 +161,7 @@ class Values(Test):
         found = values(mapped(draw, count=200))
         self.assertGreater(found[found < 1].max(), 0.5)
 
+    @rewritten
     def test_one_seed_agrees_on_one_size_whether_or_not_that_is_known_early(self):
         def draw(x):
             return [tf.random.uniform([size], seed=7)[0] for size in (3, x * 0 + 3, 4)]

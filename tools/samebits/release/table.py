@@ -26,6 +26,7 @@ class Traits(Model):
     registry: Literal["single", "versioned"]
     stream: Literal["gpu-stream-value", "platform-handle"]
     switch: Literal["environment", "op-determinism"]
+    cudnn: Literal["own-switch", "autotuned", "optional-frontend", "frontend"]
 
     @property
     def traits(self) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
     """Leaves out a patch that has no form for this route."""
     # Under determinism, upstream's CPU kernels repeat already.
     cpu = route != "upstream"
-    shared: _Values = {
+    shared: dict[str, object] = {
         "release": release,
         "route": route,
         "cpu": cpu,
