@@ -24,8 +24,11 @@ def on_finished(graph: Any) -> None:
             frames.setdefault(op.get_attr("frame_name"), []).append(op)
         elif op.type in ("While", "StatelessWhile") and _draws([op.node_def], graph, set()):
             op._set_attr("parallel_iterations", _ONE)
-    for enters in frames.values():
-        if _draws((op.node_def for op in _inside(enters)), graph, set()):
+    # Gradients may add to a frame later.
+    serial = graph._samebits_frames = getattr(graph, "_samebits_frames", set())
+    for name, enters in frames.items():
+        if name in serial or _draws((op.node_def for op in _inside(enters)), graph, set()):
+            serial.add(name)
             for op in enters:
                 op._set_attr("parallel_iterations", _ONE)
 

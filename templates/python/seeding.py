@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from typing import Any, Dict, Iterator, Optional
+from typing import Any, Optional
 
 from . import library
 
@@ -12,7 +12,6 @@ is_by_enable = False
 
 _step = 0
 _names = itertools.count()
-_uses: Dict[int, Iterator[int]] = {}
 
 
 def on_set_seed(given: Any, graph: Any) -> None:
@@ -29,7 +28,6 @@ def set_step(step: int, unread_iterators: int) -> int:
     """Returns a seed for that step."""
     global _step, _names
     _step, _names = digest(f"{seed} {step}") | 1, itertools.count()
-    _uses.clear()
     library.set_step(_step, unread_iterators)
     return _step
 
@@ -37,11 +35,6 @@ def set_step(step: int, unread_iterators: int) -> int:
 def next_name() -> str:
     """Tells functions apart, and gives the same names again after the same seed or step."""
     return f"{seed} {_step} {next(_names)}"
-
-
-def next_use(layer: int) -> str:
-    """Tells one layer's draws apart, and gives its twin's the same names."""
-    return f"{_step} {next(_uses.setdefault(layer, itertools.count()))}"
 
 
 def digest(value: Any) -> int:

@@ -15,6 +15,10 @@ constexpr size_t kSourceFields = 5;
 constexpr size_t kSavedFields = 4;
 constexpr int64_t kMostPasses = int64_t{1} << 31;
 
+int64_t Stride(const Source& source) {
+  return std::max<int64_t>(source.passes, 1);
+}
+
 // The only state that iterators share. It moves when the program makes one.
 class Counts {
  public:
@@ -26,7 +30,7 @@ class Counts {
   // Leaves room for all of the iterator's passes, however many it will read.
   int64_t Take(const Source& source) {
     Lock lock(mutex_);
-    return (Next(source) += source.passes) - source.passes;
+    return (Next(source) += Stride(source)) - Stride(source);
   }
 
   void Set(const Source& source, int64_t next) {
@@ -48,7 +52,7 @@ class Counts {
     const int64_t step = GlobalStep().value;
     const bool lasts = source.kind == Source::kLasting;
     int64_t first = lasts ? 0 : Mix(0, GlobalSeed().value);
-    if (step != 0) first = Mix(step, 0) - UnreadIterators() * source.passes;
+    if (step != 0) first = Mix(step, 0) - UnreadIterators() * Stride(source);
     return (lasts ? lasting_ : restarted_)
         .emplace(source.id, first)
         .first->second;
@@ -144,7 +148,7 @@ Ledger::Entry& Ledger::At(const Source& asked) {
     entry.now.iterator = Counts::Get().Take(entry.source);
   }
   if (mark_.role == Mark::kCache) {
-    entry.now.iterator = 0;
+    entry.now.iterator = entry.source.passes ? 0 : Mix(0, mark_.value);
     if (entry.is_fork) entry.now.position = Mix(0, mark_.value);
   }
   entry.start = entry.now.position;
@@ -216,7 +220,7 @@ bool Ledger::Restore(const int64_t* state, size_t size) {
 void Ledger::RestoreCounts() {
   Lock lock(*mutex_);
   for (const Source& source : mark_.sources) {
-    Counts::Get().Set(source, At(source).now.iterator + source.passes);
+    Counts::Get().Set(source, At(source).now.iterator + Stride(source));
   }
 }
 

@@ -36,7 +36,8 @@ struct Source {
 
   int64_t id;
   int64_t kind;
-  int64_t passes;  // At most, in one iterator.
+  // A shuffle's, at most, in one iterator. A function needs no room, and has 0.
+  int64_t passes;
   int64_t pace;
   // If not 0, another input reads it too, and above it is the source id +
   // alias.
@@ -45,10 +46,11 @@ struct Source {
 
 struct Mark {
   enum Role : int64_t {
-    kHold,        // Only keeps the ledger.
-    kKey,         // Appends to each element a key of the source `value`.
-    kStrip,       // Drops that key again.
-    kZipInput,    // Zip may stop one call short of this input's end.
+    kHold,      // Only keeps the ledger.
+    kKey,       // Appends to each element a key of the source `value`.
+    kStrip,     // Drops that key again.
+    kZipInput,  // Zip may stop one call short of this input's end.
+    kSelector,  // Of a directed interleave. It ends when the other inputs have.
     kInterleave,  // Each of its datasets is a fork. `value` is 1 for flat_map.
     kCache,       // Any reader fills it alike. `value` tells caches apart.
     kWorker,      // `value` is the worker of an automatically sharded pipeline.

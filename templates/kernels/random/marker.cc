@@ -65,6 +65,7 @@ class Iterator : public ForwardingIterator<Marker> {
     // Restoring makes and drops iterators that were never part of the run.
     const bool is_restoring = Call::innermost && Call::innermost->is_restoring;
     input_.reset();
+    if (parent_) --parent_->children_;
     if (ledger_ && !is_restoring) ledger_->HandBack(delivered_, has_ended_);
   }
 
@@ -72,6 +73,7 @@ class Iterator : public ForwardingIterator<Marker> {
     for (auto* up = ParentOf(this); up && !parent_; up = ParentOf(up)) {
       parent_ = dynamic_cast<Iterator*>(const_cast<IteratorBase*>(up));
     }
+    if (parent_) ++parent_->children_;
     if (parent_ && parent_->prefix() == prefix()) depth_ = parent_->depth_ + 1;
     Ledger* above = parent_ ? parent_->ledger_.get() : nullptr;
     const int64_t fork = parent_ ? parent_->ForkFor(input_prefix_) : 0;
@@ -83,7 +85,7 @@ class Iterator : public ForwardingIterator<Marker> {
   Status GetNextInternal(IteratorContext* context, std::vector<Tensor>* element,
                          bool* end) override {
     *end = true;
-    if (input_ && !IsSpentCache()) {
+    if (input_ && !IsSpentCache() && !HasNothingToSelect()) {
       const Call call(ledger_.get(), context);
       TF_RETURN_IF_ERROR(input_->GetNext(context, element, end));
     }
@@ -142,6 +144,12 @@ class Iterator : public ForwardingIterator<Marker> {
   // and then fail to find their place in it. That place is the end.
   bool IsSpentCache() const {
     return has_ended_ && mark().role == Mark::kCache;
+  }
+
+  // Once restored, old lines forget which inputs had ended, and would never
+  // end.
+  bool HasNothingToSelect() const {
+    return mark().role == Mark::kSelector && parent_ && parent_->children_ == 1;
   }
 
   std::string StateKey() const {
@@ -230,15 +238,14 @@ class Iterator : public ForwardingIterator<Marker> {
   std::unique_ptr<IteratorBase> input_;
   InputForm input_form_ = kPlain;
   std::atomic<bool> has_ended_{false};
-  std::atomic<int64_t> delivered_{0}, forks_{0};
+  std::atomic<int64_t> delivered_{0}, forks_{0}, children_{0};
 };
 
 }  // namespace
 
 Marker::Marker(const std::string& node_name, const DatasetBase* input,
                Mark mark, std::vector<Tensor> kept)
-    : ForwardingDataset(data::DatasetContext({"TakeDataset", node_name}),
-                        input),
+    : ForwardingDataset(node_name, input),
       mark_(std::move(mark)),
       kept_(std::move(kept)),
       types_(input->output_dtypes()),
@@ -271,15 +278,11 @@ std::unique_ptr<IteratorBase> Marker::MakeIteratorInternal(
 Status Marker::AsGraphDefInternal(data::SerializationContext* context,
                                   DatasetGraphDefBuilder* builder,
                                   Node** node) const {
-  Node *source = nullptr, *count = nullptr;
-  TF_RETURN_IF_ERROR(builder->AddInputDataset(context, input(), &source));
-  TF_RETURN_IF_ERROR(builder->AddScalar(Int{1} << 62, &count));
   const std::vector<int64_t> numbers = mark_.Numbers();
   AttrValue attribute;
   builder->BuildAttrValue(std::vector<Int>(numbers.begin(), numbers.end()),
                           &attribute);
-  return builder->AddDataset(this, {source, count},
-                             {{kMarkAttribute, attribute}}, node);
+  return AddNode(context, builder, kMarkAttribute, attribute, node);
 }
 
 Caller CallerOf(int64_t id) {

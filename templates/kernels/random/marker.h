@@ -1,6 +1,6 @@
 // A marker is a dataset that passes its input's elements on, and keeps a
 // ledger. Its input is checkpointed under the names that it would have with no
-// marker. In a graph it is a TakeDataset of 2^62 elements with one more
+// marker. In a graph it is a stock op that changes nothing, with one more
 // attribute, so that stock's rewrites and stock wheels see through it.
 
 #ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_MARKER_H_

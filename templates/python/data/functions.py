@@ -1,9 +1,10 @@
 """Gives a dataset's function keys to draw from, keeps its order, and makes it serial if it must."""
 
+import itertools
 import logging
 import weakref
 from contextlib import suppress
-from typing import Any, Callable, List, NamedTuple, Sequence
+from typing import Any, Callable, List, NamedTuple, Sequence, Tuple
 
 from tensorflow.python.eager import context
 from tensorflow.python.framework import config, function, ops
@@ -14,8 +15,9 @@ from ..loops import definition_of
 from . import markers, remake
 from .markers import Role
 from .rewrite import Rewrite
-from .sources import Kind, Source, Sources, merged, sources_of, with_sources
+from .sources import Source, Sources, merged, sources_of, with_sources
 from .survey import Survey
+from .twins import LAYER
 
 # Before 2.3, an iterator does not know which one made it.
 CAN_MARK = hasattr(gen_dataset_ops, "shuffle_dataset_v3")
@@ -55,10 +57,11 @@ def repeatable(dataset: Any, form: Form, variant: Any, source: Any, must_remake:
     if not (must_rewrite or must_remake or (form.is_parallel and _MUST_ORDER)):
         return with_sources(variant, sources)
 
+    own, layer_uses = _own_source([top, *called], sources)
     name, common = traced, remake.common(dataset)
     if must_rewrite:
         is_random = needs_keys or any("seed2" in node.attr for node in lasting)
-        rewrite = Rewrite(survey, _has_seed(), seeding.is_by_enable)
+        rewrite = Rewrite(survey, _has_seed(), seeding.is_by_enable, layer_uses)
         components = len(top.signature.input_arg) - len(traced.captured_inputs)
         place = seeding.next_name() if is_random else ""
         rewrite.of_element(top, components, place, form.name in ("flat_map", "interleave"))
@@ -67,7 +70,6 @@ def repeatable(dataset: Any, form: Form, variant: Any, source: Any, must_remake:
             # Stock's op stays in the graph, unused. Its state must not count against that graph.
             variant.op._set_func_attr(form.attribute, name)
     if needs_keys:
-        own = Source.new(Kind.LASTING if rewrite.has_layers else Kind.RESTARTED, pace=1)
         sources += (own,)
         keyed = remake.keyed(remake.structure(dataset._input_dataset))
         source = markers.marked(source, keyed, markers.as_read(sources), Role.KEY, own.id)
@@ -79,6 +81,17 @@ def repeatable(dataset: Any, form: Form, variant: Any, source: Any, must_remake:
     if needs_keys and is_predicate:
         made = markers.marked(made, remake.structure(dataset), markers.as_read(sources), Role.STRIP)
     return with_sources(made, sources)
+
+
+def _own_source(definitions: Sequence[Any], beneath: Sources) -> Tuple[Source, int]:
+    """And how many functions beneath it use its first Keras layer."""
+    nodes = (node for definition in definitions for node in definition.node_def)
+    layers = [node.attr[LAYER].list.i[0] for node in nodes if LAYER in node.attr]
+    if not layers:
+        return Source.function(), 0
+    taken = {source.id for source in beneath}
+    uses = next(n for n in itertools.count() if Source.layer(min(layers), n).id not in taken)
+    return Source.layer(min(layers), uses), uses
 
 
 def _warn_of(form: Form, lasting: Sequence[Any]) -> None:

@@ -21,10 +21,11 @@ class Role(IntEnum):
     KEY = 1
     STRIP = 2
     ZIP_INPUT = 3
-    INTERLEAVE = 4
-    CACHE = 5
-    WORKER = 6
-    NESTED = 7
+    SELECTOR = 4
+    INTERLEAVE = 5
+    CACHE = 6
+    WORKER = 7
+    NESTED = 8
 
 
 def marked(

@@ -6,21 +6,21 @@ The rest are left next to each other, so that stock can still fuse them.
 """
 
 import functools
+from collections import Counter
 from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence
 
 from tensorflow.python.data.ops import dataset_ops
 from tensorflow.python.data.util import nest
 from tensorflow.python.eager import context
-from tensorflow.python.framework import config, ops, tensor_util
+from tensorflow.python.framework import config, dtypes, ops, tensor_util
+from tensorflow.python.ops import gen_dataset_ops, random_ops
 
-from . import functions, markers, remake
+from . import functions, markers, remake, seeds
 from .functions import Form
 from .markers import Role, as_read
 from .sources import (
     AS_READ,
     FORKED,
-    UNKNOWN,
-    Kind,
     Source,
     Sources,
     aliased,
@@ -29,6 +29,7 @@ from .sources import (
     with_sources,
 )
 
+_caches_over: "Counter[int]" = Counter()  # By a function's id.
 _SHUFFLE_REOPENS = not hasattr(config, "enable_op_determinism")  # Both changed in 2.7.
 
 
@@ -97,8 +98,13 @@ def _prefetches(dataset: Any, variant: Any) -> Any:
 
 
 def _regroups(dataset: Any, variant: Any) -> Any:
-    size = _constant(dataset._batch_size) if type(dataset).__name__.endswith("BatchDataset") else 0
-    return _changed(_passes_on(dataset, variant), lambda one: one.read_ahead().regrouped(size))
+    return _changed(_prefetches(dataset, variant), lambda one: one.regrouped(None))
+
+
+def _batches(dataset: Any, variant: Any) -> Any:
+    """It drops its input at the end, and a checkpoint must still know that iterator's count."""
+    size = _constant(dataset._batch_size)
+    return _held(dataset, variant, [one.read_ahead().regrouped(size) for one in _beneath(dataset)])
 
 
 def _maps(dataset: Any, variant: Any, form: Form) -> Any:
@@ -126,14 +132,20 @@ def _takes(dataset: Any, variant: Any) -> Any:
     source = _counted(dataset._input_dataset, _beneath(dataset))
     if source is not dataset._input_dataset._variant_tensor:
         variant = remake.take(dataset, [source])
-    return _passes_on(dataset, variant)
+    return _held(dataset, variant, _beneath(dataset))
 
 
 def _combines(make: Any, role: Role, dataset: Any, variant: Any) -> Any:
     inputs = dataset._inputs()
     groups = aliased([sources_of(one._variant_tensor) for one in inputs])
-    counted = [_counted(one, group, role) for one, group in zip(inputs, groups)]
     above = [one.from_above() for group in groups for one in group]
+    if role is Role.SELECTOR and above:  # It counts the other inputs' markers, so each needs one.
+        counted = [
+            markers.marked(one._variant_tensor, remake.structure(one), group, own)
+            for one, group, own in zip(inputs, groups, [role, *[Role.HOLD] * len(inputs)])
+        ]
+    else:
+        counted = [_counted(one, group, role) for one, group in zip(inputs, groups)]
     is_zip = role is Role.ZIP_INPUT
     sources = [one.regrouped(1) if is_zip else one.intermittent() for one in above]
     if any(ours is not one._variant_tensor for ours, one in zip(counted, inputs)):
@@ -144,8 +156,7 @@ def _combines(make: Any, role: Role, dataset: Any, variant: Any) -> Any:
 def _repeats(dataset: Any, variant: Any) -> Any:
     count, beneath = _constant(dataset._count), dataset._input_dataset._variant_tensor
     if not hasattr(beneath, "_samebits_shuffle"):
-        sources = [one.repeated(count) for one in _beneath(dataset)]
-        return _held(dataset, variant, [s if count == 1 else s.opened_once_more() for s in sources])
+        return _held(dataset, variant, [one.repeated(count) for one in _beneath(dataset)])
     # Stock fuses the two, so the shuffle's marker moves up.
     shuffled, own = beneath._samebits_shuffle
     inner = _shuffled(one.repeated(count) for one in _beneath(dataset._input_dataset))
@@ -164,9 +175,12 @@ def _shuffles(dataset: Any, variant: Any) -> Any:
     kept: List[Any] = []
     # A graph makes its shuffles anew in each run, so they have no count to keep.
     if context.executing_eagerly() and dataset._reshuffle_each_iteration in (True, None):
-        own = [Source.new(Kind.LASTING, AS_READ)._replace(is_prompt=True)]
+        own = [Source.shuffle()]
         generator, *kept = markers.shuffle_seeds(own[0], dataset._seed, dataset._seed2)
         variant = remake.shuffle(dataset, generator)
+    elif seeds.needs_fresh_seed():
+        dataset._seed2 = random_ops.random_uniform([], 1, 2**62, dtypes.int64)
+        variant = remake.shuffle(dataset, gen_dataset_ops.dummy_seed_generator())
     held = _held(dataset, variant, [*_shuffled(_beneath(dataset)), *own], kept=kept)
     if held is not variant:
         held._samebits_shuffle = variant, own
@@ -182,8 +196,9 @@ def _caches(dataset: Any, variant: Any) -> Any:
     sources = tuple(one._replace(is_cached=True) for one in _beneath(dataset))
     if not sources or not context.executing_eagerly():  # Nor does a graph's cache last.
         return _held(dataset, variant, sources)
-    number = next(sources[0].caches or iter([0]))
-    return _held(dataset, variant, sources, role=Role.CACHE, value=number)
+    first = next((one.id for one in sources if not one.passes), 0)
+    _caches_over[first] += bool(first)
+    return _held(dataset, variant, sources, role=Role.CACHE, value=_caches_over[first])
 
 
 def _inner_sources(dataset: Any) -> Sources:
@@ -199,7 +214,7 @@ def _opens_datasets(dataset: Any, variant: Any, form: Form) -> Any:
         isinstance(spec, dataset_ops.DatasetSpec) for spec in specs
     )
     if is_given_datasets:
-        inner += (Source.new(Kind.OPAQUE, UNKNOWN),)
+        inner += (Source.opaque(),)
     # Only the experimental form does not number its datasets.
     made = _function(dataset, variant, form, bool(inner) and hasattr(dataset, "_deterministic"))
     outer = [one.read_ahead().regrouped(None) for one in sources_of(made)]
@@ -227,7 +242,7 @@ def _is_sharded(dataset: Any, variant: Any) -> Any:
 
 
 def _is_opaque(dataset: Any, variant: Any) -> Any:
-    return with_sources(variant, [Source.new(Kind.OPAQUE, UNKNOWN)])
+    return with_sources(variant, [Source.opaque()])
 
 
 def _has_its_own_iterator(dataset: Any, variant: Any) -> Any:
@@ -249,12 +264,13 @@ _FORMS = {
 _RULES: Dict[Optional[str], Any] = {
     "AssertCardinalityDataset": _passes_on,
     "AutoShardDataset": _is_sharded,
+    "BatchDataset": _batches,
     "CacheDataset": _caches,
     "ConcatenateDataset": functools.partial(_combines, remake.concatenate, Role.HOLD),
     "CopyToDeviceDataset": _has_its_own_iterator,
     "DataServiceDatasetV2": _has_its_own_iterator,
     "DirectedInterleaveDataset": functools.partial(
-        _combines, remake.directed_interleave, Role.HOLD
+        _combines, remake.directed_interleave, Role.SELECTOR
     ),
     "FilterDataset": _filters,
     "FlatMapDataset": _opens_datasets,
@@ -263,6 +279,8 @@ _RULES: Dict[Optional[str], Any] = {
     "MapAndBatchDataset": _maps_and_batches,
     "MapDataset": _maps,
     "OptionsDataset": _passes_on,
+    "PaddedBatchDataset": _batches,
+    "ParallelBatchDataset": _batches,
     "ParallelInterleaveDataset": _opens_datasets,
     "ParallelMapDataset": _maps,
     "PrefetchDataset": _prefetches,

@@ -103,7 +103,7 @@ def shuffle(dataset: Any, generator: Any) -> Any:
     return gen_dataset_ops.shuffle_dataset_v3(
         dataset._input_dataset._variant_tensor,
         seed_generator=generator,
-        **_settings(dataset, "buffer_size", "seed", "seed2"),
+        **_settings(dataset, "buffer_size", "seed", "seed2", "reshuffle_each_iteration"),
         **common(dataset),
     )
 

@@ -10,14 +10,13 @@ import hashlib
 import itertools
 import struct
 from collections import Counter
-from typing import Any, List, NamedTuple, Optional, Set
+from typing import Any, Dict, List, NamedTuple, Optional, Set
 
 from tensorflow.core.framework import types_pb2
 
-from .. import seeding
 from . import markers, twins
 from .nodes import INT32, Nodes, data_inputs, op_def
-from .seeds import BY_USER
+from .seeds import BY_USER, NO_STEPS
 from .survey import LOOPS, READERS, Survey, is_stateful, references
 
 _BRANCHES = ("If", "StatelessIf", "Case", "StatelessCase")
@@ -51,9 +50,10 @@ class _Place(NamedTuple):
 class Rewrite:
     """`functions` collects the copies, callees first."""
 
-    def __init__(self, survey: Survey, has_seed: bool, is_seed_ours: bool) -> None:
+    def __init__(self, survey: Survey, has_seed: bool, is_seed_ours: bool, layer_uses: int) -> None:
         self.functions: List[Any] = []
-        self.has_layers = False
+        self._layer_draws: Dict[int, int] = Counter()
+        self._layer_uses = layer_uses
         self._survey = survey
         self._has_seed = has_seed
         self._is_seed_ours = is_seed_ours
@@ -100,9 +100,9 @@ class Rewrite:
 
     def _seed(self, node: Any, nodes: Nodes, key: str, place: _Place, by_user: bool) -> str:
         if twins.LAYER in node.attr:  # On stock its generator goes on in a new iterator.
-            self.has_layers = True
             layer, *seed = node.attr[twins.LAYER].list.i
-            name = f"{seed} {seeding.next_use(layer)}" if seed else place.whole
+            self._layer_draws[layer] += 1
+            name = f"{seed} {self._layer_uses} {self._layer_draws[layer]}" if seed else place.whole
             return _shifted(nodes, nodes.row(key, 1), name)
         self._require_seed(node)
         is_fresh = self._is_seed_ours and not by_user
@@ -119,8 +119,7 @@ class Rewrite:
 
     def _keep_generator(self, node: Any, place: _Place, by_user: bool) -> None:
         self._require_seed(node)
-        # tf.determinism.set_step would reach it at whichever element is being read ahead.
-        node.attr["_samebits_stock"].b = True
+        node.attr[NO_STEPS].b = True
         is_pool = "deterministic" in node.attr  # Its kernel is seeded for each call.
         if not is_pool and (not any(_seeds(node)) or (self._is_seed_ours and not by_user)):
             node.attr["seed2"].i = _numbers(place.whole)[0]

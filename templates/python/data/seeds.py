@@ -1,18 +1,23 @@
 """Records who chose a random op's seed. Its attributes alone do not tell."""
 
+import re
 import threading
 from typing import Any, Optional, Tuple
 
 from tensorflow.core.framework import attr_value_pb2
 from tensorflow.python.framework import ops, random_seed
 
-from .. import layers
+from .. import layers, seeding
 from . import is_active
 from .twins import GENERATOR_OPS, LAYER, VARIABLE_OPS
 
 # An attribute that kernels ignore, and that stays with the op in cached and saved functions.
 BY_USER = "_seeded_by_user"
 
+# tf.determinism.set_step would reach a dataset's op at whichever element is being read ahead.
+NO_STEPS = "_samebits_stock"
+
+_NOT_REWRITTEN = re.compile(r"(Dataset|tf_data_experimental)_(scan|group_by)")
 _FAR_FROM_STOCKS = 1 << 30
 
 _last = threading.local()
@@ -37,7 +42,20 @@ def marked(graph: Any, op_type: str, attrs: Any) -> Any:
         return _with_layer(attrs, layers.calling_layer(), "seed")
     was_drawn, _last.was_drawn = getattr(_last, "was_drawn", False), False
     by_user = not was_drawn or hasattr(graph, "_samebits_is_seeded")
-    return {BY_USER: attr_value_pb2.AttrValue(b=by_user), **attrs}
+    marks = {BY_USER: by_user}
+    while getattr(getattr(graph, "outer_graph", None), "building_function", False):
+        graph = graph.outer_graph
+    if _NOT_REWRITTEN.match(getattr(graph, "name", "")):
+        marks[NO_STEPS] = True
+    return {**{name: attr_value_pb2.AttrValue(b=mark) for name, mark in marks.items()}, **attrs}
+
+
+def needs_fresh_seed() -> bool:
+    """For the shuffle just made. With no seed at all, each call of its function would give one."""
+    graph = ops.get_default_graph()
+    is_unseeded = getattr(_last, "was_drawn", False) and not hasattr(graph, "_samebits_is_seeded")
+    in_v2_function = graph.building_function and ops.executing_eagerly_outside_functions()
+    return bool(is_unseeded and seeding.is_by_enable and in_v2_function)
 
 
 def _with_layer(attrs: Any, owner: Any, seed_name: str) -> Any:

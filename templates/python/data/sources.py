@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from enum import IntEnum
-from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
 from ..seeding import digest
 
@@ -23,18 +23,30 @@ class Kind(IntEnum):
 class Source(NamedTuple):
     id: int
     kind: int
-    passes: int  # At most, in one iterator.
+    passes: int  # At most, in one iterator. 0 for a function.
     pace: int  # The positions in its stream that one element uses up.
     alias: int = 0
     # The ledger gets only the fields above.
     is_uneven: bool = False  # The end of a pass may use up more, or fewer.
     is_cached: bool = False
     is_prompt: bool = False  # Making an iterator uses up a pass, even if it is never read.
-    caches: Optional[Iterator[int]] = None  # Numbers those that are built over it.
 
     @classmethod
-    def new(cls, kind: Kind, pace: int) -> "Source":
-        return cls(next(_ids), kind, 1, pace, caches=itertools.count())
+    def shuffle(cls) -> "Source":
+        return cls(next(_ids), Kind.LASTING, 1, AS_READ, is_prompt=True)
+
+    @classmethod
+    def function(cls) -> "Source":
+        return cls(next(_ids), Kind.RESTARTED, 0, 1)
+
+    @classmethod
+    def layer(cls, number: int, earlier_uses: int) -> "Source":
+        """All functions with one Keras layer are one source, as they share its generator."""
+        return cls(2**31 + number + (earlier_uses << 32), Kind.LASTING, 0, 1)
+
+    @classmethod
+    def opaque(cls) -> "Source":
+        return cls(next(_ids), Kind.OPAQUE, 1, UNKNOWN)
 
     def read_ahead(self) -> "Source":
         """Reading ahead may fill a cache or not, so a pass that is cut short must not count."""
@@ -48,13 +60,15 @@ class Source(NamedTuple):
         return self._replace(pace=pace, is_uneven=True)
 
     def repeated(self, count: Optional[int]) -> "Source":
-        passes = ENDLESS if count is None or count < 0 else min(self.passes * count, ENDLESS)
+        """Any count takes the same room, so that shuffles with one seed stay together."""
+        passes = self.passes if count == 1 else self.passes and ENDLESS
         is_even = self.pace == 0 or (self.pace == 1 and not self.is_uneven)
         return self._replace(passes=passes, pace=self.pace if is_even else UNKNOWN)
 
     def opened_once_more(self) -> "Source":
-        """Some of stock's ops make one last iterator that they do not read."""
-        return self._replace(passes=self.passes + 1).intermittent() if self.is_prompt else self
+        """Before 2.7, a shuffle makes one last iterator that it does not read."""
+        passes = min(self.passes + 1, ENDLESS)
+        return self._replace(passes=passes).intermittent() if self.is_prompt else self
 
     def from_above(self) -> "Source":
         return self._replace(id=self.id + self.alias, alias=0)

@@ -343,6 +343,45 @@ class Epochs(Test):
         self.same(found[:, 1], found[:, 5])
 
     @rewritten
+    def test_shuffles_with_one_seed_stay_together(self):
+        first, second, third = (Dataset.range(9).shuffle(9, seed=1) for _ in range(3))
+        parts = (first.map(tf.abs).repeat().prefetch(20), second.repeat(), third.repeat(50))
+        found = np.array([values(Dataset.zip(parts).take(18)) for _ in range(3)])
+        self.same(found[..., 1:], found[..., :2])
+        self.assertEqual(len(np.unique(found[..., 0].reshape(6, 9), axis=0)), 6)
+
+    @rewritten
+    def test_a_shuffle_in_a_function_is_fresh_unless_it_is_seeded(self):
+        def orders(seed):
+            def make(calls):
+                def inner(_):
+                    return Dataset.range(12).shuffle(12, seed).batch(12)
+
+                return Dataset.range(3).interleave(inner, 15, 1, calls).repeat(2)
+
+            return len(np.unique(self.repeatable(make), axis=0))
+
+        self.assertEqual((orders(None), orders(3)), (6, 1))
+
+    @rewritten
+    def test_two_caches_of_one_map_differ(self):
+        dataset = mapped(uniform)
+        self.distinct(values(dataset.cache()), values(dataset.cache()))
+
+    @rewritten
+    def test_a_step_does_not_reach_into_a_scan(self):
+        found = []
+        for pause in (0, 0.02):
+            self.reseed()
+            scan = tf.data.experimental.scan(0, lambda state, x: (state, uniform(x)))
+            found.append([])
+            for step, value in enumerate(Dataset.range(9).apply(scan).prefetch(4)):
+                time.sleep(pause)
+                tf.determinism.set_step(step + 100 * bool(pause))
+                found[-1].append(value)
+        self.same(*found)
+
+    @rewritten
     def test_a_random_filter_is_fresh_too(self):
         dataset = Dataset.range(200).filter(lambda x: uniform(x) < 0.5)
         self.assertNotEqual(values(dataset).tolist(), values(dataset).tolist())
@@ -417,7 +456,7 @@ class State(Test):
     def test_a_map_with_no_state_is_left_alone(self):
         with warnings() as warned:
             found = ops_of(mapped(tf.square))
-        self.assertNotIn("TakeDataset", found)
+        self.assertFalse(found & {"TakeDataset", "OptionsDataset"})
         self.assertRegex(" ".join(found), "ParallelMap")
         self.assertEqual(warned, [])
 
@@ -618,6 +657,26 @@ class AsInStock(Test):
                 with self.subTest(name, done=done, is_symbolic=is_symbolic):
                     tf.train.Checkpoint(iterator=iterator).restore(path)
                     self.same(values(iterator), whole[done:])
+
+    @rewritten
+    def test_a_restored_iterator_ends_and_the_next_is_the_unbroken_runs(self):
+        def start():
+            self.reseed()
+            parts = [Dataset.range(size).shuffle(size) for size in (2, 20)]
+            dataset = tf.data.experimental.sample_from_datasets(parts).batch(2).prefetch(9)
+            iterator = iter(dataset)
+            return dataset, iterator, tf.train.Checkpoint(iterator=iterator)
+
+        for done in (5, 10):
+            dataset, iterator, checkpoint = start()
+            values(next(iterator) for _ in range(done))
+            time.sleep(0.1 * (done == 10))
+            path = checkpoint.write(os.path.join(self.folder, "saved"))
+            rest, later = values(iterator), values(dataset)
+            dataset, iterator, checkpoint = start()
+            checkpoint.restore(path)
+            self.same(values(iterator), rest)
+            self.same(values(dataset), later)
 
     @rewritten
     def test_what_cannot_be_restored_is_not_saved(self):

@@ -125,7 +125,9 @@ def pattern(number, ahead):
     if not ahead:
         options.experimental_optimization.map_parallelization = False
         options.experimental_optimization.map_and_batch_fusion = False
-    for one in (dataset, dataset, twin):
+    # A second iterator over a repeated shuffle does not start where stock's first had read to.
+    again = [] if "'shuffle'" in str(step) and "'repeat'" in str(step) else [dataset]
+    for one in (dataset, *again, twin):
         drawn = rows(iter(one.with_options(options)), 10**6)
         found.append([(x, [names.setdefault(d, len(names)) for d in row]) for x, row in drawn])
     return step, found

@@ -87,6 +87,7 @@ class Layers(Test):
     def test_in_a_map_they_stay_parallel_and_go_on_as_on_stock(self):
         with warnings() as warned:
             layer, twin = (keras_layer("RandomRotation", 0.3, seed=7) for _ in range(2))
+            self.turned(layer)  # A map that is never read changes nothing.
             views = Dataset.zip((self.turned(layer), self.turned(twin, None), self.turned(layer)))
         self.assertEqual(warned, [])
         first = values(views)
@@ -94,6 +95,13 @@ class Layers(Test):
         found = np.concatenate([first, values(views)])
         self.same(found[:, 0], found[:, 1])
         self.distinct(found[:, 1:])
+
+    def test_each_use_of_one_layer_draws_anew(self):
+        layer = keras_layer("RandomRotation", 0.3, seed=7)
+        uses = [self.turned(layer), self.turned(layer)]
+        uses += [self.turned(layer).cache(), self.turned(layer).cache()]
+        uses.append(uses[0].map(lambda x: (x, layer(IMAGE[None], training=True)[0, 2, 2, 0])))
+        self.distinct(*map(values, uses))
 
     def test_with_no_seed_they_repeat_and_are_independent(self):
         def make(calls):

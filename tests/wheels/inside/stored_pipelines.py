@@ -23,7 +23,7 @@ def drawn_for_each(x):
 
 def captured():
     inner = Dataset.range(6).shuffle(6, reshuffle_each_iteration=False).map(draw)
-    return Dataset.range(5).interleave(lambda _: inner, 2, num_parallel_calls=2).repeat()
+    return Dataset.range(9).interleave(lambda _: inner, 2, num_parallel_calls=2)
 
 
 # Each with the number of elements that were read before it was saved.
@@ -36,7 +36,10 @@ PIPELINES = {
         lambda: Dataset.zip((Dataset.range(50).map(draw),) * 2).map(lambda a, _: draw(a[0])),
     ),
     "flat": (4, lambda: Dataset.range(20).flat_map(drawn_for_each)),
-    "captured": (5, captured),
+    "captured": (5, lambda: captured().repeat()),
+    # Stock adds a prefetch at the end, or not, by which op is last.
+    "batch_last": (3, lambda: Dataset.range(100).shuffle(9).map(draw, 4).batch(2)),
+    "interleave_last": (5, captured),
 }
 
 
