@@ -43,17 +43,22 @@ MINIATURE = {
         'result.append("make_sloppy")\n' + functions("DatasetV2.__init__")
     ),
     "tensorflow/python/data/ops/iterator_ops.py": (
-        "class OwnedIterator:\n"
-        "  def _create_iterator(self):\n"
-        "    with ops.colocate_with(None):\n"
-        "      pass\n"
+        "class _IteratorSaveable:\n"
+        "  def __init__(self):\n"
+        "    state = gen_dataset_ops.serialize_iterator(None)\n"
     ),
-    "tensorflow/python/framework/function.py": functions("_FuncGraph._add_tensor_and_parents"),
+    "tensorflow/python/data/experimental/ops/distribute.py": functions(
+        "_AutoShardDataset.__init__"
+    ),
+    "tensorflow/python/eager/function.py": functions("_EagerDefinedFunction.__init__"),
+    "tensorflow/python/saved_model/function_deserialization.py": (
+        functions("load_function_def_library")
+    ),
     "tensorflow/python/framework/ops.py": functions("Graph.create_op", "Graph._create_op_internal"),
-    "tensorflow/python/framework/random_seed.py": functions("get_seed"),
-    "tensorflow/python/ops/gen_dataset_ops.py": (
-        functions("serialize_iterator", "deserialize_iterator")
+    "tensorflow/python/framework/random_seed.py": (
+        "def get_seed():\n  return seeds\n" + functions("set_random_seed")
     ),
+    "tensorflow/python/ops/gen_dataset_ops.py": functions("deserialize_iterator"),
     "tensorflow/python/ops/image_ops_impl.py": (
         functions("sample_distorted_bounding_box", "sample_distorted_bounding_box_v2")
     ),
@@ -72,6 +77,8 @@ MINIATURE = {
     "tensorflow/python/client/session.py": (
         "class BaseSession:\n"
         "  def _do_call(self):\n"
+        "    pass\n"
+        "  def _extend_graph(self):\n"
         "    pass\n"
         "  def _make_callable_from_options(self):\n"
         "    pass\n"
@@ -136,7 +143,7 @@ def keep_only_image_patches(project):
     """For a test that compiles everything again, and needs no more."""
     path = project.patches / "series.toml"
     names = tomllib.loads(path.read_text())["patches"]
-    dropped = names[names.index("ordered-scatter") : names.index("tf-determinism")]
+    dropped = names[names.index("ordered-scatter") : names.index("stateful-random")]
     for name in dropped:
         replace(path, f'  "{name}",\n', "")
         shutil.rmtree(project.patches / name)
