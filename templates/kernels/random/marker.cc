@@ -243,9 +243,9 @@ class Iterator : public ForwardingIterator<Marker> {
 
 }  // namespace
 
-Marker::Marker(const std::string& node_name, const DatasetBase* input,
+Marker::Marker(data::DatasetContext context, const DatasetBase* input,
                Mark mark, std::vector<Tensor> kept)
-    : ForwardingDataset(node_name, input),
+    : ForwardingDataset(std::move(context), input),
       mark_(std::move(mark)),
       kept_(std::move(kept)),
       types_(input->output_dtypes()),
@@ -282,7 +282,11 @@ Status Marker::AsGraphDefInternal(data::SerializationContext* context,
   AttrValue attribute;
   builder->BuildAttrValue(std::vector<Int>(numbers.begin(), numbers.end()),
                           &attribute);
-  return AddNode(context, builder, kMarkAttribute, attribute, node);
+  // A copy, since stock makes no iterator for a dataset with that op's name.
+  auto* renamed = new Marker(data::DatasetContext({StockOp(), node_name()}),
+                             input(), mark_, {});
+  const core::ScopedUnref unref(renamed);
+  return renamed->AddNode(context, builder, kMarkAttribute, attribute, node);
 }
 
 Caller CallerOf(int64_t id) {

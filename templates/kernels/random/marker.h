@@ -21,7 +21,7 @@ constexpr char kMarkAttribute[] = "_samebits_mark";
 class Marker : public ForwardingDataset {
  public:
   // It keeps the tensors `kept` alive.
-  Marker(const std::string& node_name, const DatasetBase* input, Mark mark,
+  Marker(data::DatasetContext context, const DatasetBase* input, Mark mark,
          std::vector<Tensor> kept);
 
   const Mark& mark() const { return mark_; }

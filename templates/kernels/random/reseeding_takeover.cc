@@ -73,12 +73,15 @@ class Stepped : public Wrapper {
 // ones, so it gets new seeds.
 class UnseededPool : public Wrapper {
  public:
-  using Wrapper::Wrapper;
+  UnseededPool(OpKernelConstruction* node, OpKernel* stock)
+      : Wrapper(node, stock) {
+    // Its name alone is the same in many functions.
+    for (char letter : name() + requested_input(0)) own_ = Mix(own_, letter);
+  }
 
   void Compute(OpKernelContext* context) override {
     if (!OpDeterminismRequired()) return stock_->Compute(context);
-    int64_t seed = Mix(GlobalSeed().value, GlobalStep().value);
-    for (char letter : name()) seed = Mix(seed, letter);
+    const int64_t seed = Mix(Mix(GlobalSeed().value, GlobalStep().value), own_);
     const auto kernel = others_.Make(context, seed, NextCall());
     if (kernel) kernel->Compute(context);
   }
@@ -91,6 +94,7 @@ class UnseededPool : public Wrapper {
     return ++calls_;
   }
 
+  int64_t own_ = 0;
   int64_t seeds_seen_ = 0, steps_seen_ = 0, calls_ = 0;
 };
 

@@ -36,11 +36,8 @@ _SHUFFLE_REOPENS = not hasattr(config, "enable_op_determinism")  # Both changed 
 def repeatable(dataset: Any, variant: Any) -> Any:
     if hasattr(variant, "_samebits_sources"):
         return variant  # It is another dataset's, under a new name.
-    names = [base.__name__.lstrip("_") for base in type(dataset).__mro__]
-    # In v1, a public class wraps a private one of the same name.
-    name = next((name for name in names if name in _RULES or name in _FORMS), None)
-    if name in _FORMS and not hasattr(dataset, "_map_func") and not hasattr(dataset, "_predicate"):
-        name = None
+    stocks = [base for base in type(dataset).__mro__ if ".python.data." in base.__module__]
+    name = next(filter(_RULES.__contains__, (base.__name__.lstrip("_") for base in stocks)), None)
     if not functions.CAN_MARK:
         return _function(dataset, variant, _FORMS[name]) if name in _FORMS else variant
     if name in _FORMS:
