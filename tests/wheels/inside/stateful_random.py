@@ -2,6 +2,7 @@
 
 import os
 import unittest
+from unittest import mock
 
 import numpy as np
 from random_maps import IMAGE, LINE, Dataset, Test, mapped, since, tf, v1, values, warnings
@@ -27,11 +28,17 @@ class Loops(Test):
         return [draw() for _ in SIZES]
 
     def test_in_a_function_and_once_it_is_saved(self):
-        module, inner = tf.Module(), tf.function(slow_or_quick)
-        module.run = tf.function(lambda: tf.map_fn(inner, SIZES, tf.float32), input_signature=[])
+        module = tf.Module()
+        module.run = tf.function(
+            lambda: tf.map_fn(slow_or_quick, SIZES, tf.float32), input_signature=[]
+        )
         self.same(module.run(), self.in_order())
         if LINE >= (2, 0):
-            tf.saved_model.save(module, self.folder)
+            # Another, that is traced and saved with no patch active.
+            module.run = tf.function(module.run.python_function, input_signature=[])
+            with mock.patch("tensorflow.python._samebits.switch.is_on", bool):
+                tf.saved_model.save(module, self.folder)
+            self.reseed()
             self.same(tf.saved_model.load(self.folder).run(), self.in_order())
 
     def test_in_a_v1_graph_that_was_built_elsewhere(self):
