@@ -6,6 +6,7 @@ from unittest import mock
 
 import numpy as np
 from random_maps import IMAGE, LINE, Dataset, Test, mapped, since, tf, v1, values, warnings
+from tensorflow.python._samebits import switch
 
 SIZES = np.tile(np.array([90_000, 10], "int32"), 16)
 
@@ -36,7 +37,7 @@ class Loops(Test):
         if LINE >= (2, 0):
             # Another, that is traced and saved with no patch active.
             module.run = tf.function(module.run.python_function, input_signature=[])
-            with mock.patch("tensorflow.python._samebits.switch.is_on", bool):
+            with mock.patch.object(switch, "is_on", bool):
                 tf.saved_model.save(module, self.folder)
             self.reseed()
             self.same(tf.saved_model.load(self.folder).run(), self.in_order())
