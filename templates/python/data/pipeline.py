@@ -155,8 +155,8 @@ def _repeats(dataset: Any, variant: Any) -> Any:
     if not hasattr(beneath, "_samebits_shuffle"):
         return _held(dataset, variant, [one.repeated(count) for one in _beneath(dataset)])
     # Stock fuses the two, so the shuffle's marker moves up.
-    shuffled, own = beneath._samebits_shuffle
-    inner = _shuffled(one.repeated(count) for one in _beneath(dataset._input_dataset))
+    shuffled, its_inputs, own = beneath._samebits_shuffle
+    inner = _shuffled(one.repeated(count) for one in its_inputs)
     sources = [*inner, *(one.repeated(count) for one in own)]
     kept = [beneath] * context.executing_eagerly()
     return _held(dataset, remake.repeat(dataset, shuffled), sources, kept=kept)
@@ -180,7 +180,7 @@ def _shuffles(dataset: Any, variant: Any) -> Any:
         variant = remake.shuffle(dataset, gen_dataset_ops.dummy_seed_generator())
     held = _held(dataset, variant, [*_shuffled(_beneath(dataset)), *own], kept=kept)
     if held is not variant:
-        held._samebits_shuffle = variant, own
+        held._samebits_shuffle = variant, _beneath(dataset), own
     return held
 
 

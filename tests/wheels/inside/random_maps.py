@@ -590,6 +590,13 @@ class AsInStock(Test):
             self.same(first[1:, :20], [first[0, :20]] * 3)
             self.distinct(first[:, 20:]) if is_fresh else self.same(first[1:], [first[0]] * 3)
 
+    @rewritten
+    def test_a_v1_map_goes_on_beneath_a_repeated_shuffle(self):
+        with tf.Graph().as_default(), v1.Session() as session:
+            v1.set_random_seed(1)
+            dataset = v1.data.Dataset.range(9).map(uniform).shuffle(9).repeat(3).batch(27)
+            self.distinct(session.run(v1.data.make_one_shot_iterator(dataset).get_next()))
+
     @unittest.skipIf(LINE >= (2, 7), "Stock raises, since such a function has no global seed")
     def test_a_v1_legacy_function(self):
         def run(calls):
