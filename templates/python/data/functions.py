@@ -39,8 +39,11 @@ class Form(NamedTuple):
 
 def sources_in(wrapper: Any) -> Sources:
     """Those of the datasets that a function builds or captures."""
-    traced = wrapper.function
-    listed = {one.id: one for one in markers.listed_in(_definitions(traced))}
+    return _sources_in(wrapper.function, _definitions(wrapper.function))
+
+
+def _sources_in(traced: Any, definitions: Sequence[Any]) -> Sources:
+    listed = {one.id: one for one in markers.listed_in(definitions)}
     return merged([listed.values(), *map(sources_of, traced.captured_inputs)])
 
 
@@ -48,8 +51,8 @@ def repeatable(dataset: Any, form: Form, variant: Any, source: Any, must_remake:
     """Returns the op over `source`, with the sources of that and of its own function."""
     (wrapper,) = dataset._functions()
     traced, sources = wrapper.function, sources_of(source)
-    top, *called = _definitions(traced)
-    survey = Survey(called, CAN_MARK, bool(sources_in(wrapper)))
+    top, *called = definitions = _definitions(traced)
+    survey = Survey(called, CAN_MARK, bool(_sources_in(traced, definitions)))
     needs_keys = bool(survey.keyed_nodes(top))
     is_predicate = form.attribute == "predicate"
     lasting = list(survey.lasting_state(top))
@@ -57,7 +60,7 @@ def repeatable(dataset: Any, form: Form, variant: Any, source: Any, must_remake:
     if not (must_rewrite or must_remake or (form.is_parallel and _MUST_ORDER)):
         return with_sources(variant, sources)
 
-    own, layer_uses = _own_source([top, *called], sources)
+    own, layer_uses = _own_source(definitions, sources)
     name, common = traced, remake.common(dataset)
     if must_rewrite:
         is_random = needs_keys or any("seed2" in node.attr for node in lasting)

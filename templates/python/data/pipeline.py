@@ -46,8 +46,8 @@ def repeatable(dataset: Any, variant: Any) -> Any:
 
 
 def _beneath(dataset: Any) -> Sources:
-    inputs = [dataset._input_dataset] if hasattr(dataset, "_input_dataset") else []
-    return merged([sources_of(getattr(one, "_variant_tensor", None)) for one in inputs])
+    source = getattr(dataset, "_input_dataset", None)
+    return sources_of(getattr(source, "_variant_tensor", None))
 
 
 def _constant(tensor: Any) -> Optional[int]:

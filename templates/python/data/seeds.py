@@ -40,9 +40,8 @@ def marked(graph: Any, op_type: str, attrs: Any) -> Any:
         return _with_layer(attrs, layers.calling_seed_generator(), "_initial_seed")
     if op_type in GENERATOR_OPS:
         return _with_layer(attrs, layers.calling_layer(), "seed")
-    was_drawn, _last.was_drawn = getattr(_last, "was_drawn", False), False
-    by_user = not was_drawn or hasattr(graph, "_samebits_is_seeded")
-    marks = {BY_USER: by_user}
+    marks = {BY_USER: not _is_unseeded(graph)}
+    _last.was_drawn = False
     while getattr(getattr(graph, "outer_graph", None), "building_function", False):
         graph = graph.outer_graph
     if _NOT_REWRITTEN.match(getattr(graph, "name", "")):
@@ -53,9 +52,13 @@ def marked(graph: Any, op_type: str, attrs: Any) -> Any:
 def needs_fresh_seed() -> bool:
     """For the shuffle just made. With no seed at all, each call of its function would give one."""
     graph = ops.get_default_graph()
-    is_unseeded = getattr(_last, "was_drawn", False) and not hasattr(graph, "_samebits_is_seeded")
     in_v2_function = graph.building_function and ops.executing_eagerly_outside_functions()
-    return bool(is_unseeded and seeding.is_by_enable and in_v2_function)
+    return bool(_is_unseeded(graph) and seeding.is_by_enable and in_v2_function)
+
+
+def _is_unseeded(graph: Any) -> bool:
+    """Whether the program gave no seed to the last op, nor to its function."""
+    return getattr(_last, "was_drawn", False) and not hasattr(graph, "_samebits_is_seeded")
 
 
 def _with_layer(attrs: Any, owner: Any, seed_name: str) -> Any:
