@@ -1,5 +1,7 @@
 """Random ops outside datasets. Each returns the values that it drew."""
 
+import functools
+import inspect
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,28 @@ def unseeded_pools(place: Any) -> Any:
     tf.random.set_seed(1)
     traced = tf.function(regions)
     return _distinct([one for call in (regions, traced) * 2 for one in call(IMAGE)])
+
+
+def compiled_draws(place: Any) -> Any:
+    """They go by their seeds, whichever function is compiled and called first."""
+    is_new = "jit_compile" in inspect.signature(tf.function).parameters
+    flag = {"jit_compile" if is_new else "experimental_compile": True}
+
+    def draws(global_seed: int, op_seeds: Any) -> Any:
+        tf.random.set_seed(global_seed)
+        drawn = {}
+        for seed in op_seeds:
+            pair = tf.function(functools.partial(_pair, seed), autograph=False, **flag)
+            drawn[seed] = [*pair(), *pair()]
+        return [values for seed in sorted(drawn) for values in drawn[seed]]
+
+    first, reversed_, reseeded = draws(1, [5, 6]), draws(1, [6, 5]), draws(2, [5, 6])
+    assert np.array_equal(first, reversed_), "the draws depend on more than their seeds"
+    return _distinct(first + reseeded)
+
+
+def _pair(seed: int) -> Any:
+    return [tf.random.uniform([4], seed=seed), tf.random.uniform([4], seed=seed + 9)]
 
 
 def _distinct(tensors: Any) -> Any:

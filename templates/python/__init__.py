@@ -58,6 +58,8 @@ def _check(jit: Optional[bool] = None) -> None:
     # These are read at the first convolution.
     if switch.is_on() and any(os.environ.get(n) != v for n, v in contents.CUDNN.items()):
         os.environ.update(contents.CUDNN)
+    if "stateful-random" in contents.PATCHES and switch.is_active("stateful-random"):
+        library.seed_xla()
     if jit:
         bypasses.seen.add("XLA")
     if (library.failure is not None or bypasses.unreported()) and switch.is_on():

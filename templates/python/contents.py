@@ -2,7 +2,8 @@
 
 from typing import Dict, Tuple
 
-HAS_NATIVE_ONEDNN = False  # Whether oneDNN's ops take plain tensors, so that ours can stand in.
+# Whether oneDNN's ops take plain tensors, so that ours can stand in.
+HAS_NATIVE_ONEDNN = False
 
 # Those that users can name, with the ops that each takes over.
 PATCHES: Dict[str, Tuple[str, ...]] = {}

@@ -46,6 +46,11 @@ def set_seed(seed: int) -> None:
         _library.samebits_set_seed(ctypes.c_uint64(seed))
 
 
+def seed_xla() -> None:
+    if failure is None:
+        _library.samebits_seed_xla()
+
+
 def set_step(digest: int, unread_iterators: int) -> None:
     raise_if_broken()
     _library.samebits_set_step(ctypes.c_uint64(digest), unread_iterators)

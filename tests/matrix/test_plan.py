@@ -4,7 +4,7 @@ import pytest
 
 from samebits.cases import catalog
 from samebits.errors import InputError
-from samebits.matrix.plan import Selection, plan, shard_of
+from samebits.matrix.plan import Abilities, Selection, plan, shard_of
 from samebits.patchset.series import patches_for
 from samebits.project import Project
 from samebits.release.table import resolve
@@ -20,6 +20,8 @@ FIELDS = {
     "threads": [{"threads"}],
     "isa": [{"isa"}],
     "mode": [{"mode"}],
+    "onednn": [{"onednn"}, {"process"}],
+    "xla": [{"process"}],
     "device": [{"device"}, {"ordinal"}],
     "seed": [{"seed"}],
     "load": [{"loaded"}],
@@ -28,7 +30,7 @@ FIELDS = {
 
 @pytest.mark.parametrize("full", [False, True])
 def test_a_cell_varies_only_the_axis_that_it_names(full):
-    cells = plan(CASES, COUNTS, Selection(full), ["sse2", "avx2"])
+    cells = plan(CASES, COUNTS, Selection(full), Abilities(["sse2", "avx2"], onednn=True, xla=True))
     assert len({cell.id for cell in cells}) == len(cells)
     assert {cell.axis for cell in cells} == {"oracle", *FIELDS}
     for cell in cells:

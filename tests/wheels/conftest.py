@@ -31,7 +31,7 @@ def installed(request, install):
 @pytest.fixture(scope="session")
 def stock(installed):
     """The oracle: the stock wheel on one thread."""
-    with installed.worker(1, PYTHONPATH=installed.stock) as caller:
+    with installed.worker(1, PYTHONPATH=installed.stock, TF_ENABLE_ONEDNN_OPTS=0) as caller:
         assert caller.worker.ask("tallies") == {}
         yield caller
 

@@ -19,7 +19,7 @@ from samebits.runner.worker import NO_GPU, Worker
 from samebits.simulator.machine import Simulator
 
 INSIDE = Path(__file__).with_name("inside")
-QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2", "TF_ENABLE_ONEDNN_OPTS": "0", **NO_GPU}
+QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2", **NO_GPU}
 
 
 def check(command, **options):

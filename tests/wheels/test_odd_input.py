@@ -67,7 +67,7 @@ def test_a_spoiled_call_is_refused_or_has_the_same_bits_everywhere(by_op, worker
         ("Bincount", "arr", 2**31 - 1, None),
         ("Bincount", "arr", -1, "non-negative"),
         ("MaxPoolGradWithArgmax", "argmax", 14 * 17 * 3, "out of range"),
-        ("SparseTensorDenseMatMul", "a_indices", 23, "out of range"),
+        ("SparseTensorDenseMatMul", "a_indices", 23, "out of bounds"),
     ],
 )
 def test_the_cpu_refuses_an_index_out_of_range_and_the_gpu_drops_its_item(
@@ -101,7 +101,7 @@ def test_an_index_to_read_by_gives_nan_on_the_gpu(install, devices_2_3, op, name
     row = indices.flat[0] if place else 0
     indices.flat[place] = 10**6
     assert np.nonzero(np.isnan(gpu.run_ours(call.but(**{name: indices}))))[0].tolist() == [row]
-    with pytest.raises(RaisedError, match="out of range"):
+    with pytest.raises(RaisedError, match=r"out of (range|bounds)"):
         cpu.run(call.but(**{name: indices}))
 
 

@@ -14,9 +14,12 @@ namespace deterministic {
   GPU_ENTRY(name##_dense, TreeKernel<LossTerms<T, DenseLabels<T>>>)
 
 ENTRIES(entropy_f16, Half)
+ENTRIES(entropy_bf16, BFloat16)
 ENTRIES(entropy_f32, float)
 ENTRIES(entropy_f64, double)
 GPU_ENTRY(entropy_f16_sparse, TreeKernel<LossTerms<Half, SparseLabels<Half>>>)
+GPU_ENTRY(entropy_bf16_sparse,
+          TreeKernel<LossTerms<BFloat16, SparseLabels<BFloat16>>>)
 GPU_ENTRY(entropy_f32_sparse, TreeKernel<LossTerms<float, SparseLabels<float>>>)
 GPU_ENTRY(entropy_labels, ForEachKernel<NarrowLabels>)
 GPU_ENTRY(entropy_f32_logs, ForEachCellKernel<TakeLogs<float>>)

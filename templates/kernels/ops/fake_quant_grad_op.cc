@@ -35,8 +35,12 @@ void FakeQuantGradient(OpKernelContext* context, int first_level,
       per_channel ? TensorShape({shape.channels}) : TensorShape();
   OP_REQUIRES_OK(context,
                  CheckShape("gradients", context->input(0), x.shape()));
-  OP_REQUIRES_OK(context, CheckShape("min", context->input(2), limit));
-  OP_REQUIRES_OK(context, CheckShape("max", context->input(3), limit));
+  int input = 2;
+  for (const char* name : {"min", "max"}) {
+    const Tensor& own = context->input(input++);
+    OP_REQUIRES_OK(context, per_channel ? CheckVector(name, own, shape.channels)
+                                        : CheckElements(name, own, limit));
+  }
 
   int index = 0;
   for (const TensorShape& own : {x.shape(), limit, limit}) {

@@ -8,6 +8,7 @@ namespace tensorflow {
 namespace deterministic {
 
 GPU_ENTRY(resize_bilinear_layout, ForEachKernel<FillResizeLayout<Bilinear>>)
+GPU_GATHER_ENTRIES(resize_bilinear_f16, Bilinear, ResizeLayout, float, Half)
 GPU_GATHER_ENTRIES(resize_bilinear_f32, Bilinear, ResizeLayout, float, float)
 GPU_GATHER_ENTRIES(resize_bilinear_f64, Bilinear, ResizeLayout, float, double)
 

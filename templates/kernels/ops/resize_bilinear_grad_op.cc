@@ -34,8 +34,7 @@ struct BilinearGrad {
   }
 };
 
-using CpuTypes = Types<DT_HALF, DT_FLOAT, DT_DOUBLE>;
-using GpuTypes = Types<DT_FLOAT, DT_DOUBLE>;
+using GpuTypes = Types<DT_HALF, DT_FLOAT, DT_DOUBLE>;
 
 }  // namespace
 
@@ -44,8 +43,7 @@ void ResizeBilinearGrad(OpKernelContext* context, bool align_corners,
   const ResizeMode mode{align_corners, half_pixel_centers};
   const Tensor& image = context->input(1);
   OP_REQUIRES_OK(context, CheckInputs(mode, context->input(0), image));
-  const auto run =
-      Find<BilinearGrad, CpuTypes, GpuTypes>(context, image.dtype());
+  const auto run = Find<BilinearGrad, Floats, GpuTypes>(context, image.dtype());
   if (run != nullptr) run(context, mode, image.dim_size(1), image.dim_size(2));
 }
 

@@ -25,11 +25,13 @@ struct PoolGrad {
   }
 };
 
-// V2 has its window and strides as inputs.
+// V2 has its window and strides as inputs. Stock's constructor checks V1's.
 void MaxPoolGrad(OpKernelContext* context, Numbers size, Sliding sliding) {
   if (context->num_inputs() == 5) {
-    OP_REQUIRES_OK(context, CheckVector("ksize", context->input(3), 4));
-    OP_REQUIRES_OK(context, CheckVector("strides", context->input(4), 4));
+    OP_REQUIRES(context,
+                context->input(3).NumElements() == 4 &&
+                    context->input(4).NumElements() == 4,
+                errors::InvalidArgument("ksize and strides need four numbers"));
     size.assign(Input<int32_t>(context, 3), Input<int32_t>(context, 3) + 4);
     sliding.strides.assign(Input<int32_t>(context, 4),
                            Input<int32_t>(context, 4) + 4);
@@ -37,7 +39,12 @@ void MaxPoolGrad(OpKernelContext* context, Numbers size, Sliding sliding) {
   const Tensor& input = context->input(0);
   const int y = sliding.y_axis();
   Windows windows;
-  OP_REQUIRES_OK(context, sliding.CheckSpatial("ksize", size));
+  for (int axis : {0, sliding.channel_axis()}) {
+    OP_REQUIRES(context, size[axis] == 1 && sliding.strides[axis] == 1,
+                errors::Unimplemented("A pool cannot span images or channels"));
+  }
+  OP_REQUIRES_OK(context, CheckShape("orig_output", context->input(1),
+                                     context->input(2).shape()));
   OP_REQUIRES_OK(context, Slide(sliding, input, size[y], size[y + 1],
                                 context->input(2), 1, &windows));
   OP_REQUIRES_OK(context, CheckWinnersFit(windows));
@@ -55,10 +62,13 @@ template <bool kIsV2>
 OpKernel* Make(OpKernelConstruction* node) {
   if (!IsInexact(node, "T")) return nullptr;
   const Numbers size = kIsV2 ? Numbers() : Attribute<Numbers>(node, "ksize");
+  const std::string padding = Attribute<std::string>(node, "padding");
   const Sliding sliding{kIsV2 ? Numbers() : Attribute<Numbers>(node, "strides"),
                         {1, 1, 1, 1},
-                        Attribute<std::string>(node, "padding") == "SAME",
-                        {},
+                        padding == "SAME",
+                        padding == "EXPLICIT"
+                            ? Attribute<Numbers>(node, "explicit_paddings")
+                            : Numbers(),
                         HasChannelsFirst(node)};
   return NewKernel(node, [=](OpKernelContext* context) {
     MaxPoolGrad(context, size, sliding);

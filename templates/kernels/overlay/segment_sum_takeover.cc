@@ -33,9 +33,7 @@ Status UnsortedSegmentSum(OpKernelContext* context) {
     return WrongShape("data", data, "start with the shape of segment_ids, ",
                       ids.shape().DebugString());
   }
-  if (count.dims() > 1 || count.NumElements() != 1) {
-    return WrongShape("num_segments", count, "be a scalar");
-  }
+  TF_RETURN_IF_ERROR(CheckRank("num_segments", count, 0));
   const int64_t segments = IntegerAt(count, 0);
   if (segments < 0) return errors::InvalidArgument("num_segments is negative");
   TF_RETURN_IF_ERROR(CheckIndices(context, "segment_ids", IndicesOf(ids),

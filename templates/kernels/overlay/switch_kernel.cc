@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <string>
 #include <utility>
 
 #include "tensorflow/core/kernels/deterministic/ops/determinism.h"
@@ -122,7 +123,7 @@ OpKernel* NewSwitchKernel(OpKernelConstruction* context,
   Candidate stock = Adopt(context, stock_factory.Create(context));
   const bool refused_determinism =
       static_cast<int>(stock.status.code()) == error::UNIMPLEMENTED &&
-      OpDeterminismRequired();
+      stock.status.ToString().find("eterminis") != std::string::npos;
   if (!stock.status.ok() && !refused_determinism) {
     context->SetStatus(stock.status);
     return nullptr;

@@ -61,7 +61,7 @@ def in_model(project: Project, release: Release, nodes: Sequence[Node]) -> list[
         found += meeting(patch.manifest.ops, patch.manifest.stock, patch.name, None)
     taken = {finding.op for finding in found}
     for gap in gaps_of(project, release):
-        ops = [op for op in gap.ops if gap.in_audits and (gap.under_xla or op not in taken)]
+        ops = [op for op in gap.ops if gap.under_xla or op not in taken]
         found += meeting(ops, gap, None, gap.where, gap.under_xla)
     for op in filter(_RANDOM.fullmatch, sorted(by_op)):
         own = [n for n in by_op[op] if not (n.numbers.get("seed") or n.numbers.get("seed2"))]

@@ -10,7 +10,7 @@ from samebits.bench.model import Contender
 from samebits.cases.shapes import Shape
 from samebits.errors import ToolError
 from samebits.runner.environment import Environment
-from samebits.runner.worker import SWITCH_ON, Worker, WorkerError
+from samebits.runner.worker import ONEDNN, SWITCH_ON, Worker, WorkerError
 
 THREADS = 2
 
@@ -60,4 +60,5 @@ class Lane:
         environment = self.wheels.stock if self.name.startswith("stock") else self.wheels.ours
         variables = {**self.variables, **({} if self.name.endswith("off") else SWITCH_ON)}
         log = self.wheels.logs / f"{self.name}.log"
+        variables = {**variables, **ONEDNN["off"]}
         return self.stack.enter_context(Worker.start(environment, variables, log, threads=THREADS))

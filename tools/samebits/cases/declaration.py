@@ -9,7 +9,19 @@ from samebits.patchset.manifest import OneLine, Ranged
 
 Device = Literal["cpu", "simulated-gpu", "gpu"]
 # "oracle" varies nothing. It is here because it has cells and exemptions as the others do.
-Axis = Literal["oracle", "rerun", "process", "threads", "isa", "mode", "device", "seed", "load"]
+Axis = Literal[
+    "oracle",
+    "rerun",
+    "process",
+    "threads",
+    "isa",
+    "mode",
+    "onednn",
+    "xla",
+    "device",
+    "seed",
+    "load",
+]
 # "near-stock" is for sums whose order is not stock's. With "assertions", a program judges itself.
 Oracle = Literal["stock", "near-stock", "float64", "assertions"]
 Dtype = Literal["float16", "bfloat16", "float32", "float64", "complex64", "complex128", "int32"]

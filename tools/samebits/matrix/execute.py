@@ -16,6 +16,7 @@ from samebits.cases.declaration import Device
 from samebits.matrix.plan import ORACLE, Setting
 from samebits.runner.environment import Environment
 from samebits.runner.worker import (
+    ONEDNN,
     SWITCH_ON,
     CrashedError,
     HungError,
@@ -86,6 +87,7 @@ class Executor:
             setting = job.setting
             name = f"{job.side}-{setting.device}-threads{setting.threads}-process{setting.process}"
             name += "-loaded" * setting.loaded + (f"-{setting.isa}" if setting.isa else "")
+            name += f"-onednn-{setting.onednn}" if setting.onednn else ""
             batches.setdefault(name, []).append(job)
 
         finished: queue.SimpleQueue[tuple[Job, Result] | BaseException] = queue.SimpleQueue()
@@ -149,7 +151,7 @@ class Executor:
         station = self.stations[job.side, job.setting.device]
         with Worker.start(
             station.environment,
-            {**station.variables, **SWITCH_ON},
+            {**station.variables, **SWITCH_ON, **ONEDNN.get(job.setting.onednn or "", {})},
             self.logs / f"{name}.log",
             threads=job.setting.threads,
             timeout=self.timeout,

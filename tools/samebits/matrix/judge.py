@@ -36,6 +36,9 @@ class Judge:
 
     def cell(self, cell: Cell) -> CellResult:
         stock = self._outcome(cell, "stock") if cell.has_control else None
+        patched = self._outcome(cell, "patched")
+        if cell.axis == "xla" and stock and _raise_alike(patched, stock):
+            patched = Outcome(status="ok", message="XLA refuses it, as it does on stock")
         control_failed = False
         if stock and cell.axis in _RERUN_AXES:
             control_failed = any(map(_is_refusal, self._runs(cell, "stock")))
@@ -52,7 +55,7 @@ class Judge:
             group=cell.case.group,
             axis=cell.axis,
             device=cell.setting.device,
-            patched=self._outcome(cell, "patched"),
+            patched=patched,
             stock=stock,
             control_failed=control_failed,
         )
@@ -93,7 +96,8 @@ class Judge:
             status = "wrong"
         if not problem and (problem := _misplaced(cell, own)):
             status = "misplaced"
-        if not problem and side == "patched" and (problem := self._not_ours(cell, own)):
+        is_ours = side == "patched" and cell.axis != "xla"
+        if not problem and is_ours and (problem := self._not_ours(cell, own)):
             status = "not-ours"
         return Outcome(
             status=status,
@@ -152,6 +156,11 @@ def _is_refusal(run: Result) -> bool:
     """Stock also says Unimplemented of a layout that it lacks, and that is no evidence."""
     text = str(run) if isinstance(run, WorkerError) else ""
     return text.startswith("UnimplementedError") and "determinis" in text.lower()
+
+
+def _raise_alike(one: Outcome, other: Outcome) -> bool:
+    kinds = {outcome.message.partition(":")[0] for outcome in (one, other)}
+    return one.status == other.status == "raised" and len(kinds) == 1
 
 
 def _misplaced(cell: Cell, run: Reruns) -> Difference | None:

@@ -29,6 +29,7 @@ class Setting:
     threads: int = 1
     isa: str | None = None  # None for the widest that the processor has.
     mode: str = "eager"
+    onednn: str | None = None  # None for TensorFlow's default, which depends on the processor.
     ordinal: int = 0
     seed: int = 1
     process: int = 1
@@ -58,8 +59,10 @@ class Cell:
 
     @property
     def has_control(self) -> bool:
-        """Stock cannot be told which instructions to use."""
-        return self.case.needs_control and self.axis != "isa"
+        """Stock cannot be told which instructions to use, and is expected to change with oneDNN."""
+        return self.axis == "xla" or (
+            self.case.needs_control and self.axis not in ("isa", "onednn")
+        )
 
     @property
     def id(self) -> str:
@@ -86,13 +89,25 @@ class Selection:
         return {kind: (factor * least, factor * most) for kind, (least, most) in RERUNS.items()}
 
 
+@dataclass(frozen=True)
+class Abilities:
+    """What this wheel can be asked for on this processor."""
+
+    isas: Sequence[str] = ()
+    onednn: bool = False
+    xla: bool = False
+
+
+_NONE = Abilities()
+
+
 def plan(
     cases: Sequence[Case],
     counts: Mapping[Device, int],
     selection: Selection,
-    isas: Sequence[str] = (),
+    abilities: Abilities = _NONE,
 ) -> list[Cell]:
-    """The cells of all shards, for so many devices of each kind and these instruction sets."""
+    """The cells of all shards, for so many devices of each kind."""
     groups = list(dict.fromkeys(case.group for case in cases))
     for group in selection.groups:
         if group not in groups:
@@ -100,13 +115,17 @@ def plan(
                 f"There are no cases for {group[:80]!r}.{documents.suggest(group[:80], groups)}",
                 f"This wheel has cases for: {', '.join(groups)}.",
             )
+    # Compiling is slow, so by default only each op's first case is compiled.
+    calls = [case for case in cases if isinstance(case, CallCase)]
+    compiled = calls if selection.full else [*{case.ops: case for case in calls[::-1]}.values()]
     cells = [
         cell
         for case in cases
         if case.group in (selection.groups or groups)
         for device, count in counts.items()
         if count and device in (selection.devices or counts)
-        for cell in _cells(case, device, count, selection, isas)
+        for cell in _cells(case, device, count, selection, abilities)
+        if cell.axis != "xla" or case in compiled
         if not is_exempt(cell.case, cell.axis, device)
     ]
     for pattern in selection.cells:
@@ -133,7 +152,7 @@ def is_exempt(case: Case, axis: Axis, device: Device) -> bool:
 
 
 def _cells(
-    case: Case, device: Device, count: int, selection: Selection, isas: Sequence[str]
+    case: Case, device: Device, count: int, selection: Selection, abilities: Abilities
 ) -> Iterator[Cell]:
     plain = Setting(device)
     yield Cell(case, "oracle", plain, None)
@@ -147,8 +166,8 @@ def _cells(
     threads = THREADS if device == "cpu" or selection.full else THREADS[:1]
     for number in threads[1:]:
         yield Cell(case, "threads", replace(plain, threads=number), plain)
-    for isa in isas if device == "cpu" and isinstance(case, CallCase) else ():
-        yield Cell(case, "isa", replace(plain, isa=isa), plain)
+    if device == "cpu":
+        yield from _cpu_cells(case, plain, busy, abilities)
 
     reruns = selection.reruns["programs" if isinstance(case, ProgramCase) else device]
     seeds = () if device != "simulated-gpu" else FULL_SEEDS if selection.full else SEEDS
@@ -165,3 +184,22 @@ def _cells(
             yield Cell(case, "seed", replace(base, seed=seed), base)
         if device == "gpu":
             yield Cell(case, "load", replace(base, loaded=True, reruns=reruns), base)
+
+
+def _cpu_cells(case: Case, plain: Setting, busy: Setting, abilities: Abilities) -> Iterator[Cell]:
+    """oneDNN may change a model's bits, and XLA an op's, so there the results need only repeat."""
+    states = ("on", "off") if abilities.onednn and case.ops else ()
+    if not isinstance(case, CallCase):
+        for base in (replace(busy, onednn=state) for state in states):
+            yield Cell(case, "onednn", replace(base, process=2), base)
+        return
+    for isa in abilities.isas:
+        yield Cell(case, "isa", replace(plain, isa=isa), plain)
+    # oneDNN rewrites eager ops and graphs by different rules.
+    for state, mode in itertools.product(states, MODES[:2]):
+        if mode == "eager" or not is_exempt(case, "mode", "cpu"):
+            base = replace(busy, mode=mode)
+            yield Cell(case, "onednn", replace(base, onednn=state), base)
+    if abilities.xla:
+        base = replace(busy, mode="compiled")
+        yield Cell(case, "xla", replace(base, process=2, reruns=RERUNS["programs"]), base)

@@ -19,7 +19,7 @@ from samebits.errors import ToolError
 from samebits.matrix import devices
 from samebits.matrix.execute import Executor, Job, Result, Side, Station
 from samebits.matrix.judge import Judge, jobs_of
-from samebits.matrix.plan import Cell, Selection, plan, shard_of
+from samebits.matrix.plan import Abilities, Cell, Selection, plan, shard_of
 from samebits.matrix.subject import Subject
 from samebits.project import Project
 from samebits.report.model import CaseResult, CellResult, Heat, Host, Presence, Report, Scope
@@ -29,6 +29,7 @@ from samebits.simulator.machine import Simulator
 Stations = Mapping[tuple[Side, Device], Station]
 
 _SIMULATED_GPUS = 2
+_SIMULATED = "the wheel's PTX, run on the CPU; its stand-in for cuDNN computes nothing"
 _SHARE_THE_GPU = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"}
 
 
@@ -54,7 +55,8 @@ class Matrix:
         # The widest is every other cell's. So machines with and without AVX-512 share one plan.
         isas = [name for name in devices.instruction_sets() if name != "avx512"]
         can_choose = subject.identity.patches and not subject.is_from_source
-        cells = plan(cases, counts, selection, isas if can_choose else ())
+        abilities = Abilities(isas if can_choose else (), release.onednn, release.xla)
+        cells = plan(cases, counts, selection, abilities)
         scope = Scope(
             full=selection.full,
             filters=(*selection.filters, *(f"(the wheel lacks {name})" for name in subject.lacks)),
@@ -154,9 +156,10 @@ class Matrix:
             python=self.subject.python,
             system=platform.platform(),
             cores=len(os.sched_getaffinity(0)),
+            onednn="default",
             devices={
                 "cpu": Presence(kind="real", name=devices.cpu_name()),
-                "simulated-gpu": Presence(kind="simulated", name="the wheel's PTX, run on the CPU"),
+                "simulated-gpu": Presence(kind="simulated", name=_SIMULATED),
                 "gpu": gpu,
             },
         )

@@ -11,7 +11,6 @@ class Gap(Ranged, Fault):
     ops: tuple[OpName, ...]
     where: OneLine
     under_xla: bool = False  # No kernel of ours is reached there, so no patch closes it.
-    in_audits: bool = True  # False where a graph does not show whether it is met.
 
 
 class _Gaps(Document):

@@ -27,6 +27,8 @@ class Traits(Model):
     stream: Literal["gpu-stream-value", "platform-handle"]
     switch: Literal["environment", "op-determinism"]
     cudnn: Literal["own-switch", "autotuned", "optional-frontend", "frontend"]
+    xla: bool
+    onednn: bool
 
     @property
     def traits(self) -> dict[str, Any]:

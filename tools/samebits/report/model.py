@@ -78,7 +78,7 @@ class Host(Model):
     python: str
     system: str
     cores: int
-    onednn: Literal["off"] = "off"
+    onednn: Literal["off", "default"] = "off"  # Outside the cells of its own axis.
     devices: dict[Device, Presence]
 
 

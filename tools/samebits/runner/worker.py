@@ -21,8 +21,8 @@ Array = NDArray[Any]
 Recipe = tuple[Any, ...]  # The name of a function in inside/actions.py, and its arguments.
 
 _SERVE = Path(__file__).with_name("inside") / "serve.py"
-# oneDNN can replace an op, and is on by default on some processors only.
-_PINNED = {"TF_ENABLE_ONEDNN_OPTS": "0", "TF_CPP_MIN_LOG_LEVEL": "1"}
+_QUIET = {"TF_CPP_MIN_LOG_LEVEL": "1"}
+ONEDNN = {"on": {"TF_ENABLE_ONEDNN_OPTS": "1"}, "off": {"TF_ENABLE_ONEDNN_OPTS": "0"}}
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
 SWITCH_ON = {"TF_DETERMINISTIC_OPS": "1"}
 
@@ -75,7 +75,7 @@ class Worker:
             str(threads),
             str(inter_op_threads),
         ]
-        variables = environment.variables(**_PINNED | dict(settings))
+        variables = environment.variables(**_QUIET | dict(settings))
         with process.serving(command, log=log, env=variables) as child:
             yield cls(child, log, timeout)
 

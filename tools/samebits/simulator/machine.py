@@ -31,6 +31,7 @@ _SONAMES = {
     "nvidia-ml": ["1"],
 }
 _DRIVER = "libcuda.so.1"
+_RECORDER = "recorder"  # A program puts this folder first on its path to have cuDNN's stand-in.
 
 # These may have CUDA's runtime linked in.
 _STATIC_RUNTIME = SpecifierSet("<2.3")
@@ -49,7 +50,7 @@ class Simulator:
     def install(cls, project: Project, cache: Cache) -> "Simulator":
         lock = read_lock(project, "compilers")
         compilers = conda.install(lock, cache)
-        sources = sorted([*NATIVE.iterdir(), *NATIVE.parent.glob("*.py")])
+        sources = sorted([*NATIVE.rglob("*.*"), *NATIVE.parent.glob("*.py")])
         name = digests.of_value([lock.digest, *map(digests.of_file, sources)])[:12]
         folder = cache.entry("simulator", name, lambda to: _build(compilers, to, cache))
         return cls(folder / "lib", Translator(compilers, folder / "kernels"))
@@ -76,6 +77,7 @@ class Simulator:
             "PYTHON": sys.executable,
             "COMPILERS": self.translator.compilers,
             "KERNELS": self.translator.cache,
+            "RECORDER": self.libraries / _RECORDER,
             "TRACE": trace,
             "STATIC_RUNTIME": int(version is not None and version in _STATIC_RUNTIME),
         }
@@ -91,14 +93,26 @@ class Simulator:
 
 def _build(compilers: Path, folder: Path, cache: Cache) -> None:
     libraries = folder / "lib"
-    libraries.mkdir()
-    command: list[str | Path] = [compilers / CXX, "-std=c++17", "-O2", "-Wall", "-Werror", "-fPIC"]
-    command += ["-isystem", compilers / "targets/x86_64-linux/include", *NATIVE.glob("*.cc")]
-    # TensorFlow exports stubs with the driver's names, and has a C++ runtime of its own.
-    command += ["-shared", "-Wl,-Bsymbolic", "-static-libstdc++", "-static-libgcc"]
-    command += ["-Wl,--exclude-libs,ALL", "-ldl", "-lpthread", "-o", libraries / _DRIVER]
+    (libraries / _RECORDER).mkdir(parents=True)
+
+    def compile(library: Path, *arguments: str | Path) -> None:
+        flags = ["-std=c++17", "-O2", "-Wall", "-Werror", "-fPIC", "-shared", "-o", str(library)]
+        # TensorFlow exports stubs with the driver's names, and has a C++ runtime of its own.
+        flags += ["-Wl,-Bsymbolic,--exclude-libs,ALL", "-static-libstdc++", "-static-libgcc"]
+        process.run(
+            [compilers / CXX, *flags, *arguments, "-ldl", "-lpthread"],
+            log=cache.log("simulator"),
+            failure="Could not build the simulator.",
+        )
+
     with progress.step("Building the simulated GPU"):
-        process.run(command, log=cache.log("simulator"), failure="Could not build the simulator.")
+        cuda = compilers / "targets/x86_64-linux/include"
+        compile(libraries / _DRIVER, "-isystem", cuda, *NATIVE.glob("*.cc"))
+        for major in (7, 8):
+            source = NATIVE / _RECORDER / "cudnn.cc"
+            compile(libraries / _RECORDER / f"libcudnn.so.{major}", f"-DMAJOR={major}", source)
     for name, versions in _SONAMES.items():
         for version in versions:
             (libraries / f"lib{name}.so.{version}").symlink_to(_DRIVER)
+    for version in _SONAMES["cublas"]:
+        (libraries / _RECORDER / f"libcublas.so.{version}").symlink_to("libcudnn.so.7")

@@ -1,5 +1,6 @@
 """Prepares one thing to run. An action returns its result, and the device that it ran on."""
 
+import inspect
 import runpy
 from typing import Any, Callable, Dict, List, Optional, Tuple, Union
 
@@ -21,6 +22,15 @@ def function(op: str, arguments: Arguments, device: str, output: int = 0) -> Act
     call = _Call(op, arguments, device, output)
     signature = [tf.TensorSpec(None, array.dtype) for array in call.arrays]
     traced = tf.function(lambda *tensors: call(*tensors), signature, autograph=False)
+    constants = call.constants()
+    return lambda: _placed(traced(*constants))
+
+
+def compiled(op: str, arguments: Arguments, device: str, output: int = 0) -> Action:
+    call = _Call(op, arguments, device, output)
+    is_new = "jit_compile" in inspect.signature(tf.function).parameters
+    flag = {"jit_compile" if is_new else "experimental_compile": True}
+    traced = tf.function(lambda *tensors: call(*tensors), autograph=False, **flag)
     constants = call.constants()
     return lambda: _placed(traced(*constants))
 

@@ -10,8 +10,6 @@ namespace tensorflow {
 namespace deterministic {
 namespace {
 
-using Logits = Types<DT_HALF, DT_FLOAT, DT_DOUBLE>;
-
 Status AllocateOutputs(OpKernelContext* context, int64_t rows,
                        int64_t classes) {
   Tensor* output = nullptr;
@@ -47,15 +45,14 @@ void SparseCrossEntropy(OpKernelContext* context) {
   OP_REQUIRES_OK(context, CheckIndices(context, "labels", IndicesOf(labels), 0,
                                        classes - 1));
   OP_REQUIRES_OK(context, AllocateOutputs(context, rows, classes));
-  Dispatch<Sparse, Types<DT_HALF, DT_FLOAT>, Logits>(context, logits.dtype(),
-                                                     rows, classes);
+  Dispatch<Sparse, Types<DT_HALF, DT_BFLOAT16, DT_FLOAT>, Floats>(
+      context, logits.dtype(), rows, classes);
 }
 
 Takeover sparse("SparseSoftmaxCrossEntropyWithLogits",
                 [](OpKernelConstruction* node) {
                   return NewKernel(node, SparseCrossEntropy);
                 });
-{% if "SoftmaxCrossEntropyWithLogits" in ops %}
 
 // A tensor's size along an axis that is counted from its last, as broadcast.
 int64_t SizeFromEnd(const Tensor& tensor, int axis) {
@@ -99,13 +96,12 @@ void DenseCrossEntropy(OpKernelContext* context) {
               WrongShape("labels", labels, "broadcast to 2-D with logits of ",
                          logits.shape().DebugString()));
   OP_REQUIRES_OK(context, AllocateOutputs(context, sizes[1], sizes[0]));
-  Dispatch<Dense, Logits>(context, logits.dtype(), sizes[1], sizes[0]);
+  Dispatch<Dense, Floats>(context, logits.dtype(), sizes[1], sizes[0]);
 }
 
 Takeover dense("SoftmaxCrossEntropyWithLogits", [](OpKernelConstruction* node) {
   return NewKernel(node, DenseCrossEntropy);
 });
-{% endif %}
 
 }  // namespace
 }  // namespace deterministic

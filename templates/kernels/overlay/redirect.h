@@ -1,0 +1,31 @@
+// Puts a function of ours in the place of one of TensorFlow's.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_REDIRECT_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_REDIRECT_H_
+
+#include <initializer_list>
+
+namespace tensorflow {
+namespace deterministic {
+
+struct Redirection {
+  template <typename Function>
+  Redirection(const char* symbol, Function* ours, Function** stock)
+      : symbol(symbol),
+        ours(reinterpret_cast<void*>(ours)),
+        stock(reinterpret_cast<void**>(stock)) {}
+
+  // The start of a mangled name. Its end changes with the standard library.
+  const char* symbol;
+  void* ours;
+  void** stock;  // Set before `ours` can be called.
+};
+
+// Rewrites the addresses that the dynamic linker gave TensorFlow's libraries,
+// in their call tables and vtables. A name that they lack is passed over.
+void Redirect(std::initializer_list<Redirection> redirections);
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_REDIRECT_H_
