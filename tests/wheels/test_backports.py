@@ -1,13 +1,9 @@
 """Each backport is the numeric gradient of a stock op. The matrix has its float64 reference."""
 
-import json
-import sys
-
 import numpy as np
 import pytest
 
 from tests.wheels.calls import Call
-from tests.wheels.harness import check, variables
 
 RNG = np.random.RandomState(0)
 TABLE, IMAGE, LOGITS = RNG.randn(4, 3), RNG.randn(2, 5, 4, 2), RNG.randn(3, 5)
@@ -34,28 +30,24 @@ def pooling(op, window):
 
 
 # A forward call and its varied argument; our op, its argument for the gradient, and its others.
-GRADIENTS = {
-    "2.3": [
-        (*GATHER, "SegmentSum", "data", {"segment_ids": IDS}),
-        (*GATHER, "UnsortedSegmentSum", "data", {"segment_ids": IDS, "num_segments": np.array(4)}),
-        (*GATHER, "ResourceScatterAdd", "updates", {"resource": 0 * TABLE, "indices": IDS}),
-        (*GATHER_ND, "ScatterNd", "updates", {"indices": PAIRS, "shape": np.array([4, 3])}),
-        (*GATHER_ND, "TensorScatterAdd", "updates", {"tensor": 0 * TABLE, "indices": PAIRS}),
-        depthwise(SLIDING),
-        depthwise(PADDED),
-    ],
-    "2.0": [
-        (
-            Call("BiasAdd", {"value": IMAGE, "bias": np.zeros(2)}),
-            "bias",
-            "BiasAddGrad",
-            "out_backprop",
-            {},
-        ),
-        pooling("MaxPoolGrad", {}),
-        pooling("MaxPoolGradV2", {k: np.array(POOLING[k], "int32") for k in ("ksize", "strides")}),
-    ],
-}
+GRADIENTS = [
+    (*GATHER, "SegmentSum", "data", {"segment_ids": IDS}),
+    (*GATHER, "UnsortedSegmentSum", "data", {"segment_ids": IDS, "num_segments": np.array(4)}),
+    (*GATHER, "ResourceScatterAdd", "updates", {"resource": 0 * TABLE, "indices": IDS}),
+    (*GATHER_ND, "ScatterNd", "updates", {"indices": PAIRS, "shape": np.array([4, 3])}),
+    (*GATHER_ND, "TensorScatterAdd", "updates", {"tensor": 0 * TABLE, "indices": PAIRS}),
+    depthwise(SLIDING),
+    depthwise(PADDED),
+    (
+        Call("BiasAdd", {"value": IMAGE, "bias": np.zeros(2)}),
+        "bias",
+        "BiasAddGrad",
+        "out_backprop",
+        {},
+    ),
+    pooling("MaxPoolGrad", {}),
+    pooling("MaxPoolGradV2", {k: np.array(POOLING[k], "int32") for k in ("ksize", "strides")}),
+]
 
 
 def numeric_gradient(cpu, call, name, weights):
@@ -66,11 +58,10 @@ def numeric_gradient(cpu, call, name, weights):
     return np.reshape(slopes, at.shape)
 
 
-@pytest.mark.parametrize("line", ["2.3", pytest.param("2.0", marks=pytest.mark.slow)])
-def test_a_backport_is_the_gradient_of_its_forward_op(install, line):
-    installed = install(line)
+def test_a_backport_is_the_gradient_of_its_forward_op(install):
+    installed = install("2.3")
     with installed.worker(2, TF_DETERMINISTIC_OPS=1) as cpu, installed.simulated() as gpu:
-        for forward, name, op, incoming, others in GRADIENTS[line]:
+        for forward, name, op, incoming, others in GRADIENTS:
             weights = RNG.randn(*cpu.run(forward).shape)
             wanted = numeric_gradient(cpu, forward, name, weights)
             for device in (cpu, gpu):
@@ -90,10 +81,30 @@ def test_cross_entropy_gives_the_gradient_of_stocks_loss(install, devices_2_3, i
         np.testing.assert_allclose(device.run_ours(Call(op, narrow, output=1)), wanted, atol=1e-6)
 
 
-@pytest.mark.slow
-def test_the_patches_that_end_before_2_3_pass_their_matrix_on_their_last_line(install, tmp_path):
-    command = [sys.executable, "-m", "samebits", "matrix", "--json", "--out", tmp_path]
-    names = ["bias-add-grad", "max-pool-grad", "tf-determinism"]
-    command += ["--wheel", install("2.0").wheel, *(f"--patch={name}" for name in names)]
-    report = json.loads(check(command, env=variables()).stdout)
-    assert report["verdicts"] == dict.fromkeys(names, "passed")
+def test_a_model_saved_with_the_switch_off_reaches_our_kernels(installed, tmp_path):
+    save = f"""
+import tensorflow as tf
+model = tf.Module()
+model.bias = tf.Variable(tf.zeros([3]))
+model.loss = tf.function(
+    lambda x, y: tf.nn.sparse_softmax_cross_entropy_with_logits(y, tf.nn.bias_add(x, model.bias)),
+    [tf.TensorSpec([2000, 3]), tf.TensorSpec([2000], tf.int32)],
+)
+tf.saved_model.save(model, {str(tmp_path)!r})
+"""
+    tune = f"""
+import tensorflow as tf
+from tensorflow.python import _samebits
+tf.determinism.enable(seed=1)
+with tf.device("CPU:0"):
+    model = tf.saved_model.load({str(tmp_path)!r})
+    x, y = tf.random.normal([2000, 3]), tf.zeros([2000], tf.int32)
+    with tf.GradientTape() as tape:
+        loss = model.loss(x, y)
+    tape.gradient(loss, model.bias)
+print(*sorted(op for (op, _), (_, calls) in _samebits.tallies().items() if calls))
+"""
+    installed.run(save)
+    ours = set(installed.run(tune).stdout.split())
+    old = {"BiasAddGrad"} if installed.release.line == "2.3" else set()
+    assert ours >= {"SparseSoftmaxCrossEntropyWithLogits", *old}

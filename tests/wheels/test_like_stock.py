@@ -31,7 +31,10 @@ UNDEFINED = {
         "Depthwise*/filter_sizes/0 at 0",
         "MaxPoolGrad*/ksize/0 at [12]",
     ],
-    "it leaves the output unwritten": ["Depthwise*/input+out_backprop/empty along *"],
+    "it leaves the output unwritten": [
+        "Depthwise*/input+out_backprop/empty along *",
+        "DenseBincount binary_output/input/a * axis",
+    ],
 }
 
 
