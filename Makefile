@@ -65,13 +65,14 @@ lint: dev-env ## Run ruff, mypy, clang-format and the revision check
 	@$(VENV) -m ruff check
 	@$(VENV) -m ruff format --check
 	@$(VENV) -m mypy
+	@.venv/bin/lint-imports --no-logo
 	@for cases in patches/*/*.py; do $(VENV) -m mypy --no-error-summary $$cases || exit; done
-	@$(VENV) tools/check_cpp_format.py
+	@$(VENV) tools/check_rendered.py
 	@$(VENV) -m samebits patches check
 
 format: dev-env ## Format Python, and the C++ that is not a Jinja template
 	@$(VENV) -m ruff format
-	@find templates tests tools -regex '.*\.\(h\|cc\|cu\)' -exec .venv/bin/clang-format --style=Google -i {} +
+	@find patches templates tests tools -regex '.*\.\(h\|cc\|cu\)' -exec .venv/bin/clang-format --style=Google -i {} +
 
 env: ## Install the samebits command as .venv/bin/samebits
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from samebits import cli, digests
-from samebits.cache import Cache
+from samebits import cli
+from samebits.base import digests
+from samebits.base.cache import Cache
 from tests import support
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -48,7 +49,7 @@ def miniature(project, tmp_path):
     """A miniature wheel, pinned in `project` in the place of the official 2.3.4."""
     stock = support.stock_of(project, "2.3")
     wheel = support.write_miniature_wheel(tmp_path / stock.filename)
-    support.replace(project.patches / "releases.toml", stock.sha256, digests.of_file(wheel))
+    support.replace(project.build / "releases.toml", stock.sha256, digests.of_file(wheel))
     return wheel
 
 

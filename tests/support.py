@@ -8,9 +8,9 @@ import subprocess
 import tomllib
 import zipfile
 
-from samebits.project import Project
-from samebits.release.stock import Stock
-from samebits.release.table import pinned_row, resolve
+from samebits.base.project import Project
+from samebits.model.release.stock import Stock
+from samebits.model.release.table import pinned_row, resolve
 
 ROOT = Project.own().root
 NEWEST = pinned_row(Project.own()).line

@@ -8,10 +8,10 @@ import statistics
 import sys
 from pathlib import Path
 
-from samebits.cache import Cache
-from samebits.matrix.subject import Subject
-from samebits.project import Project
-from samebits.runner.worker import NO_GPU, SWITCH_ON, Worker
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.running.runner.worker import NO_GPU, SWITCH_ON, Worker
+from samebits.validating.matrix.subject import Subject
 from tests.wheels.harness import build
 
 ROUNDS = 9

@@ -1,5 +1,5 @@
-from samebits.project import Project
-from samebits.release.table import rows
+from samebits.base.project import Project
+from samebits.model.release.table import rows
 
 
 def pytest_addoption(parser):

@@ -8,9 +8,9 @@ import json
 import sys
 from pathlib import Path
 
-from samebits.cache import Cache
-from samebits.matrix.subject import Subject
-from samebits.report import storage
+from samebits.base.cache import Cache
+from samebits.validating.matrix.subject import Subject
+from samebits.validating.report import storage
 from tests.support import ROOT
 from tests.wheels.harness import INSIDE, check, variables
 

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from packaging.utils import parse_wheel_filename
 
-from samebits import files
-from samebits.cache import Cache
-from samebits.project import Project
-from samebits.release.stock import Stock, stock_wheel
-from samebits.release.table import pinned_row, resolve
-from samebits.render import templates
+from samebits.base import files
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.building.render import templates
+from samebits.model.release.stock import Stock, stock_wheel
+from samebits.model.release.table import pinned_row, resolve
 from tests.miniature.layouts import LAYOUTS
 from tests.miniature.tools import Tools
 

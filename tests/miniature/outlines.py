@@ -5,9 +5,9 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from samebits import files
-from samebits.compile.flags import BazelFlags
-from samebits.source.order import Order
+from samebits.base import files
+from samebits.building.compile.flags import BazelFlags
+from samebits.building.source.order import Order
 
 PACKAGING = "tensorflow/tools/pip_package"
 

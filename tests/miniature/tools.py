@@ -6,9 +6,9 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from samebits import digests, files
-from samebits.toolchain import conda
-from samebits.toolchain.lock import read_lock
+from samebits.base import digests, files
+from samebits.base.toolchain import conda
+from samebits.base.toolchain.lock import read_lock
 
 _GCC = "bin/x86_64-conda-linux-gnu-gcc"
 _CUDA_HEADERS = "tensorflow/include/third_party/gpus/cuda/include"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import ml_dtypes
 import numpy as np
 
-from samebits.cases import catalog
-from samebits.patchset.series import patches_for
-from samebits.project import Project
+from samebits.base.project import Project
+from samebits.model.cases import catalog
+from samebits.model.patchset.series import patches_for
 
 BILINEAR = "ResizeBilinearGrad"
 NEAREST = "ResizeNearestNeighborGrad"

@@ -10,13 +10,13 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from samebits.cache import Cache
-from samebits.project import Project
-from samebits.release.stock import Stock, stock_wheel
-from samebits.release.table import Release, resolve
-from samebits.runner.environment import Environment, interpreter
-from samebits.runner.worker import NO_GPU, Worker
-from samebits.simulator.machine import Simulator
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.model.release.stock import Stock, stock_wheel
+from samebits.model.release.table import Release, resolve
+from samebits.running.runner.environment import Environment, interpreter
+from samebits.running.runner.worker import NO_GPU, Worker
+from samebits.running.simulator.machine import Simulator
 
 INSIDE = Path(__file__).with_name("inside")
 QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2", **NO_GPU}

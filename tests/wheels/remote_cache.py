@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from samebits.cache import Cache
+from samebits.base.cache import Cache
 from tests.wheels.harness import check
 
 PACKAGE = "buildgrid==0.4.4"

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from samebits.runner.worker import RaisedError
+from samebits.running.runner.worker import RaisedError
 from tests.wheels import calls
 from tests.wheels.calls import BILINEAR, CROP_BOXES, CROP_IMAGE, NEAREST
 

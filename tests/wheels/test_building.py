@@ -11,11 +11,12 @@ import sys
 
 import pytest
 
-from samebits import cli, digests
-from samebits.cache import Cache
-from samebits.release import choose
-from samebits.release.stock import stock_wheel
-from samebits.wheel import archive
+from samebits import cli
+from samebits.base import digests
+from samebits.base.cache import Cache
+from samebits.building.wheel import archive
+from samebits.model.release import choose
+from samebits.model.release.stock import stock_wheel
 from tests.support import ROOT, git, keep_only_image_patches, replace
 from tests.wheels.harness import check
 from tests.wheels.remote_cache import serving

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from samebits.cache import Cache
-from samebits.compile import ptx
-from samebits.project import Project
-from samebits.report import storage
-from samebits.toolchain import conda
-from samebits.toolchain.lock import read_lock
-from samebits.wheel.provenance import Provenance
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.base.toolchain import conda
+from samebits.base.toolchain.lock import read_lock
+from samebits.building.compile import ptx
+from samebits.building.wheel.provenance import Provenance
+from samebits.validating.report import storage
 from tests import miniature
 from tests.support import ROOT, git, snapshot
 from tests.wheels.harness import check, variables

@@ -11,12 +11,12 @@ import zipfile
 import pytest
 
 from samebits import cli
-from samebits.cache import Cache
-from samebits.compile import ptx
-from samebits.matrix.devices import real_gpus
-from samebits.project import Project
-from samebits.simulator.machine import Simulator
-from samebits.wheel.pack import LIBRARY
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.building.compile import ptx
+from samebits.building.wheel.pack import LIBRARY
+from samebits.running.simulator.machine import Simulator
+from samebits.validating.matrix.devices import real_gpus
 from tests.wheels.harness import check, simulation
 
 

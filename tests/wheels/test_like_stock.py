@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from samebits.cases import catalog, functions
-from samebits.cases.declaration import Declarations
-from samebits.documents import load
-from samebits.patchset.series import patches_for
-from samebits.project import Project
-from samebits.runner.inside import wire
+from samebits.base.documents import load
+from samebits.base.project import Project
+from samebits.model.cases import catalog, functions
+from samebits.model.cases.declaration import Declarations
+from samebits.model.patchset.series import patches_for
+from samebits.running.runner.inside import wire
 from tests.support import NEWEST
 from tests.wheels.harness import INSIDE, variables
 

@@ -6,21 +6,22 @@ from pathlib import Path
 
 import pytest
 
-from samebits import cli, digests
-from samebits.cache import Cache
-from samebits.compile import ptx
-from samebits.matrix import devices
-from samebits.matrix.execute import Station
-from samebits.matrix.plan import Selection
-from samebits.matrix.run import Matrix
-from samebits.matrix.subject import Subject
-from samebits.pipeline.overlay import Overlay
-from samebits.project import Project
-from samebits.report import storage
-from samebits.report.model import Report
-from samebits.runner.environment import Environment
-from samebits.wheel import archive
-from samebits.wheel.pack import LIBRARY
+from samebits import cli
+from samebits.base import digests
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.building.compile import ptx
+from samebits.building.pipeline.overlay import Overlay
+from samebits.building.wheel import archive
+from samebits.building.wheel.pack import LIBRARY
+from samebits.running.runner.environment import Environment
+from samebits.validating.matrix import devices
+from samebits.validating.matrix.execute import Station
+from samebits.validating.matrix.plan import Selection
+from samebits.validating.matrix.run import Matrix
+from samebits.validating.matrix.subject import Subject
+from samebits.validating.report import storage
+from samebits.validating.report.model import Report
 from tests.support import keep_only_image_patches, replace, stock_of
 from tests.wheels.harness import official, simulation
 
@@ -159,7 +160,7 @@ def test_a_library_that_did_not_load_is_caught(install, matrix, tmp_path):
 
 
 def test_a_crash_and_a_hang_fail_by_name_and_the_rest_go_on(install, matrix, project):
-    folder = project.patches / "overlay-runtime"
+    folder = project.libraries / "overlay-runtime"
     bodies = {"crashes": "os.abort()", "hangs": "time.sleep(999)", "works": "return [1.5]"}
     functions = "".join(f"def {name}(place):\n    {body}\n" for name, body in bodies.items())
     (folder / "programs.py").write_text(f"import os, time\n{functions}")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from samebits.runner.worker import RaisedError
+from samebits.running.runner.worker import RaisedError
 from tests.wheels import calls
 from tests.wheels.calls import Call, assert_same_bits
 

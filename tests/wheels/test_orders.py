@@ -9,7 +9,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from samebits.matrix.plan import is_exempt
+from samebits.validating.matrix.plan import is_exempt
 from tests.wheels import calls
 from tests.wheels.calls import Call, assert_same_bits
 

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from samebits import digests
-from tests.index import clients
+from samebits.base import digests
+from tests.unit.index import clients
 from tests.wheels.harness import check, variables
 
 # With the switch off, stock's kernel races on these threads.

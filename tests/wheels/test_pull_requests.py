@@ -7,16 +7,16 @@ from dataclasses import replace
 
 import pytest
 
-from samebits.apply.anchors import apply_edit
-from samebits.cache import Cache
-from samebits.compile.flags import BazelFlags
-from samebits.patchset.series import series
-from samebits.pr import trial
-from samebits.pr.branch import Branch
-from samebits.pr.change import Change
-from samebits.project import Project
-from samebits.render.patch import render_patches
-from samebits.source.checkout import Checkout, repository_in
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.building.apply.anchors import apply_edit
+from samebits.building.compile.flags import BazelFlags
+from samebits.building.render.patch import render_patches
+from samebits.building.source.checkout import Checkout, repository_in
+from samebits.model.patchset.series import series
+from samebits.shipping.pr import trial
+from samebits.shipping.pr.branch import Branch
+from samebits.shipping.pr.change import Change
 from tests import miniature
 from tests.support import NEWEST, git
 from tests.wheels.harness import check, simulation, variables

@@ -6,8 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from samebits.runner.worker import CrashedError, RaisedError
-from samebits.simulator import trace
+from samebits.running.runner.worker import CrashedError, RaisedError
+from samebits.running.simulator import trace
 from tests.wheels import calls
 from tests.wheels.calls import NEAREST, Call
 from tests.wheels.harness import variables

@@ -4,14 +4,14 @@ import json
 import subprocess
 import zipfile
 
-from samebits import digests
-from samebits.cache import Cache
-from samebits.compile import ptx
-from samebits.project import Project
-from samebits.release import vendor
-from samebits.toolchain import conda
-from samebits.toolchain.lock import read_lock
-from samebits.wheel.pack import LIBRARY
+from samebits.base import digests
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.base.toolchain import conda
+from samebits.base.toolchain.lock import read_lock
+from samebits.building.compile import ptx
+from samebits.building.wheel.pack import LIBRARY
+from samebits.model.release import vendor
 from tests.support import assert_record_is_true
 from tests.wheels.harness import check, official, python_for, variables
 

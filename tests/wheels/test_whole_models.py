@@ -1,11 +1,11 @@
 """What a model and large tensors ask of the simulated GPU."""
 
-from samebits.cases import catalog
-from samebits.matrix.execute import recipe
-from samebits.matrix.plan import Setting
-from samebits.matrix.subject import Subject
-from samebits.project import Project
-from samebits.simulator import trace
+from samebits.base.project import Project
+from samebits.model.cases import catalog
+from samebits.running.simulator import trace
+from samebits.validating.matrix.execute import recipe
+from samebits.validating.matrix.plan import Setting
+from samebits.validating.matrix.subject import Subject
 from tests.wheels.scaled import scaled_calls
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from samebits.cache import Cache
-from samebits.pipeline.overlay import Overlay
-from samebits.project import Project
-from samebits.runner import environment
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.building.pipeline.overlay import Overlay
+from samebits.running.runner import environment
 from tests.support import ROOT, stock_of
 from tests.wheels.harness import INSIDE, check, python_for, variables
 

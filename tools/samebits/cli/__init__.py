@@ -7,6 +7,8 @@ from typing import NoReturn
 
 import click
 
+from samebits.base.errors import SamebitsError, ToolError
+from samebits.base.project import Project
 from samebits.cli.apply import apply
 from samebits.cli.audit import audit
 from samebits.cli.bench import bench
@@ -23,8 +25,6 @@ from samebits.cli.report import reports
 from samebits.cli.rerun import rerun
 from samebits.cli.simulate import simulate
 from samebits.cli.wheel import wheel
-from samebits.errors import SamebitsError, ToolError
-from samebits.project import Project
 
 _INTERRUPTED = 130
 

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from samebits.apply.tree import SERIES
+from samebits.base.project import Project
+from samebits.building.apply.tree import SERIES
 from samebits.cli.common import DIST, FOLDER
 from samebits.cli.patches import print_anchors
 from samebits.cli.target import WHICH, Target, takes_target
-from samebits.project import Project
 
 
 @click.command()

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import click
 
-from samebits.audit import atomics, findings, graphs
+from samebits.base.project import Project
+from samebits.base.toolchain import conda
+from samebits.base.toolchain.lock import read_lock
 from samebits.cli.common import (
     json_option,
     offline_option,
@@ -14,12 +16,10 @@ from samebits.cli.common import (
     user_cache,
     warn,
 )
-from samebits.project import Project
-from samebits.release.layout import Layout
-from samebits.release.table import release_of
-from samebits.release.wheel_name import WheelName
-from samebits.toolchain import conda
-from samebits.toolchain.lock import read_lock
+from samebits.diagnosing.audit import atomics, findings, graphs
+from samebits.model.release.layout import Layout
+from samebits.model.release.table import release_of
+from samebits.model.release.wheel_name import WheelName
 
 
 @click.command()

@@ -3,13 +3,13 @@ from typing import get_args
 
 import click
 
-from samebits import files, progress
-from samebits.bench import storage, tables
-from samebits.bench.run import Part, choose, run
+from samebits.base import files, progress
+from samebits.base.project import Project
 from samebits.cli.common import FOLDER, json_option, print_table, user_cache, wheel_option
 from samebits.cli.target import HOW, WHICH, Target, takes_target
-from samebits.matrix.subject import Subject
-from samebits.project import Project
+from samebits.validating.bench import storage, tables
+from samebits.validating.bench.run import Part, choose, run
+from samebits.validating.matrix.subject import Subject
 
 
 @click.command()

@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 import click
 from rich.filesize import decimal
 
-from samebits import files, inventory
-from samebits.cache import Cache
+from samebits.base import files, inventory
+from samebits.base.cache import Cache
+from samebits.base.inventory import Entry
+from samebits.base.project import Project
 from samebits.cli.common import json_option, print_json, print_table
-from samebits.inventory import Entry
-from samebits.project import Project
-from samebits.release.table import resolve
+from samebits.model.release.table import resolve
 
 
 @click.group()

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from samebits import progress
-from samebits.cache import Cache
-from samebits.project import Project
-from samebits.release.table import Release, resolve
+from samebits.base import progress
+from samebits.base.cache import Cache
+from samebits.base.project import Project
+from samebits.model.release.table import Release, resolve
 
 DIST = Path("dist")
 FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -1,8 +1,8 @@
 import click
 
+from samebits.base.project import Project
 from samebits.cli.common import user_cache
 from samebits.cli.target import HOW, WHICH, Target, takes_target
-from samebits.project import Project
 
 
 @click.command()

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
+from samebits.base.project import Project
 from samebits.cli.common import DIST, FOLDER, user_cache, wheel_option
 from samebits.cli.target import HOW, WHICH, Target, takes_target
-from samebits.matrix.kit.assemble import assemble
-from samebits.matrix.subject import Subject
-from samebits.project import Project
+from samebits.validating.matrix.kit.assemble import assemble
+from samebits.validating.matrix.subject import Subject
 
 
 @click.command()

@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
+from samebits.base.errors import VerdictError
+from samebits.base.project import Project
 from samebits.cli.common import FILE, json_option, print_json, print_table, user_cache
 from samebits.cli.target import Command
-from samebits.errors import VerdictError
-from samebits.index import changes, upload
-from samebits.index.admission import Admitted, Policy, admit
-from samebits.index.check import REMEDIES, check
-from samebits.index.folder import Folder
-from samebits.index.ledger import Entry
-from samebits.project import Project
-from samebits.report import words
+from samebits.shipping.index import changes, upload
+from samebits.shipping.index.admission import Admitted, Policy, admit
+from samebits.shipping.index.check import REMEDIES, check
+from samebits.shipping.index.folder import Folder
+from samebits.shipping.index.ledger import Entry
+from samebits.validating.report import words
 
 _SHOWN_FAULTS = 50
 _ADDED: dict[changes.Added, str] = {
@@ -179,7 +179,7 @@ def check_(project: Project, folder: Folder, repair: bool, as_json: bool) -> Non
 )
 def serve(folder: Folder, host: str, port: int) -> None:
     """Serve the index over HTTP, until interrupted."""
-    from samebits.index import server  # Here, so that no other command waits for werkzeug.
+    from samebits.shipping.index import server  # Here, so that no other command waits for werkzeug.
 
     if not host:
         raise click.BadParameter("must name an address.", param_hint="--host")

@@ -8,21 +8,21 @@ from typing import get_args
 import click
 from rich.table import Table
 
-from samebits import files, progress
-from samebits.cases.declaration import Device
+from samebits.base import files, progress
+from samebits.base.errors import VerdictError
+from samebits.base.project import Project
 from samebits.cli.common import FILE, FOLDER, json_option, user_cache, warn, wheel_option
 from samebits.cli.report import conclude, require_no_failures, show
 from samebits.cli.target import HOW, WHICH, Target, takes_target
-from samebits.errors import VerdictError
-from samebits.matrix.devices import real_gpus
-from samebits.matrix.plan import Selection
-from samebits.matrix.run import Matrix
-from samebits.matrix.subject import Subject
-from samebits.project import Project
-from samebits.release import choose
-from samebits.report import terminal
-from samebits.report.grid import Grid
-from samebits.report.model import CellResult
+from samebits.model.cases.declaration import Device
+from samebits.model.release import choose
+from samebits.validating.matrix.devices import real_gpus
+from samebits.validating.matrix.plan import Selection
+from samebits.validating.matrix.run import Matrix
+from samebits.validating.matrix.subject import Subject
+from samebits.validating.report import terminal
+from samebits.validating.report.grid import Grid
+from samebits.validating.report.model import CellResult
 
 
 def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:

@@ -3,20 +3,20 @@ from dataclasses import asdict
 
 import click
 
-from samebits.apply.plan import file_of
-from samebits.cases import catalog
+from samebits.base.errors import VerdictError
+from samebits.base.project import Project
+from samebits.building.apply.plan import file_of
+from samebits.building.pipeline.source import Source
+from samebits.building.render.patch import RenderedPatch, render_patches
+from samebits.building.render.patch_set import render_patch_set
+from samebits.building.source.checkout import Checkout
 from samebits.cli.common import json_option, patches_option, print_json, print_table, release_for
 from samebits.cli.target import Target, src_option, takes_target
-from samebits.errors import VerdictError
-from samebits.patchset import coverage, revisions
-from samebits.patchset.manifest import Edit
-from samebits.patchset.series import Patch, find, patches_for, series
-from samebits.pipeline.source import Source
-from samebits.project import Project
-from samebits.release.table import releases
-from samebits.render.patch import RenderedPatch, render_patches
-from samebits.render.patch_set import render_patch_set
-from samebits.source.checkout import Checkout
+from samebits.model.cases import catalog
+from samebits.model.patchset import coverage, revisions
+from samebits.model.patchset.manifest import Edit
+from samebits.model.patchset.series import Patch, find, patches_for, series
+from samebits.model.release.table import releases
 
 
 @click.group()

@@ -4,24 +4,24 @@ from pathlib import Path
 
 import click
 
-from samebits import digests, files
+from samebits.base import digests, files
+from samebits.base.errors import InputError, ToolError, VerdictError
+from samebits.base.project import Project
+from samebits.building.source.checkout import Checkout, repository_in
+from samebits.building.source.clone import is_url
 from samebits.cli.common import DIST, FILE, FOLDER, json_option, print_json, user_cache, warn
 from samebits.cli.matrix import write_report
 from samebits.cli.patches import print_anchors
 from samebits.cli.target import HOW, Target, takes_target
-from samebits.errors import InputError, ToolError, VerdictError
-from samebits.patchset.series import find
-from samebits.pr import description, release_notes, trial
-from samebits.pr.branch import Branch, Series, find_master, require_identity
-from samebits.pr.change import Change, proposal_of
-from samebits.pr.evidence import Build, KitResults
-from samebits.pr.record import Folder, Record, Trial
-from samebits.project import Project
-from samebits.release import choose
-from samebits.release.table import pinned_row
-from samebits.report import gate
-from samebits.source.checkout import Checkout, repository_in
-from samebits.source.clone import is_url
+from samebits.model.patchset.series import find
+from samebits.model.release import choose
+from samebits.model.release.table import pinned_row
+from samebits.shipping.pr import description, release_notes, trial
+from samebits.shipping.pr.branch import Branch, Series, find_master, require_identity
+from samebits.shipping.pr.change import Change, proposal_of
+from samebits.shipping.pr.evidence import Build, KitResults
+from samebits.shipping.pr.record import Folder, Record, Trial
+from samebits.validating.report import gate
 
 out_option = click.option(
     "--out", type=FOLDER, default=DIST / "pr", show_default=True, help="Holds a folder a patch."

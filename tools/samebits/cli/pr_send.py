@@ -2,15 +2,15 @@ from pathlib import Path
 
 import click
 
-from samebits import progress
+from samebits.base import progress
+from samebits.base.errors import InputError, VerdictError
+from samebits.building.source.checkout import repository_in
 from samebits.cli.common import json_option, print_json
 from samebits.cli.pr_prepare import out_option
-from samebits.errors import InputError, VerdictError
-from samebits.pr import github
-from samebits.pr.branch import Branch
-from samebits.pr.fork import Fork
-from samebits.pr.record import Folder
-from samebits.source.checkout import repository_in
+from samebits.shipping.pr import github
+from samebits.shipping.pr.branch import Branch
+from samebits.shipping.pr.fork import Fork
+from samebits.shipping.pr.record import Folder
 
 
 @click.command()

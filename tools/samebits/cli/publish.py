@@ -2,18 +2,18 @@ from pathlib import Path
 
 import click
 
-from samebits import progress
+from samebits.base import progress
+from samebits.base.errors import InputError, VerdictError
+from samebits.base.project import Project
 from samebits.cli.common import DIST, FOLDER, json_option, user_cache
 from samebits.cli.index import Destination, takes_destination
 from samebits.cli.matrix import write_report
 from samebits.cli.target import HOW, WHICH, Target, takes_target
-from samebits.errors import InputError, VerdictError
-from samebits.index import changes
-from samebits.index.admission import Admitted, Policy, admit
-from samebits.index.ledger import Entry
-from samebits.matrix.devices import real_gpus
-from samebits.project import Project
-from samebits.report import gate
+from samebits.shipping.index import changes
+from samebits.shipping.index.admission import Admitted, Policy, admit
+from samebits.shipping.index.ledger import Entry
+from samebits.validating.matrix.devices import real_gpus
+from samebits.validating.report import gate
 
 
 @click.command()

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
+from samebits.base.project import Project
+from samebits.building.render.export import export
+from samebits.building.render.patch_set import render_patch_set
 from samebits.cli.common import DIST, FOLDER, release_for
 from samebits.cli.target import Target, src_option, takes_target, tf_argument
-from samebits.project import Project
-from samebits.render.export import export
-from samebits.render.patch_set import render_patch_set
 
 
 @click.command()

@@ -3,13 +3,13 @@ from pathlib import Path
 import click
 from rich.console import Console
 
+from samebits.base.errors import VerdictError
+from samebits.base.project import Project
 from samebits.cli.common import FOLDER, json_option
-from samebits.errors import VerdictError
-from samebits.project import Project
-from samebits.report import storage, terminal, words
-from samebits.report.grid import Grid
-from samebits.report.merge import merge
-from samebits.report.model import Report
+from samebits.validating.report import storage, terminal, words
+from samebits.validating.report.grid import Grid
+from samebits.validating.report.merge import merge
+from samebits.validating.report.model import Report
 
 
 @click.group("report")

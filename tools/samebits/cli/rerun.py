@@ -1,11 +1,11 @@
 import click
 
+from samebits.base.project import Project
 from samebits.cli.common import json_option, patches_option, print_json, user_cache
-from samebits.project import Project
-from samebits.rerun import words
-from samebits.rerun.diagnosis import diagnose
-from samebits.rerun.remedy import remedy
-from samebits.rerun.runs import Program
+from samebits.diagnosing.rerun import words
+from samebits.diagnosing.rerun.diagnosis import diagnose
+from samebits.diagnosing.rerun.remedy import remedy
+from samebits.diagnosing.rerun.runs import Program
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

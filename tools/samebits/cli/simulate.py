@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from samebits import process, progress
+from samebits.base import process, progress
+from samebits.base.errors import InputError
+from samebits.base.project import Project
 from samebits.cli.common import offline_option, patches_option, user_cache
-from samebits.errors import InputError
-from samebits.matrix.subject import Subject
-from samebits.project import Project
-from samebits.simulator.machine import Simulator
+from samebits.running.simulator.machine import Simulator
+from samebits.validating.matrix.subject import Subject
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

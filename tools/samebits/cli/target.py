@@ -10,15 +10,15 @@ from typing import Any
 
 import click
 
-from samebits import progress
+from samebits.base import progress
+from samebits.base.errors import InputError
+from samebits.base.project import Project
+from samebits.building.compile.flags import BazelFlags
+from samebits.building.pipeline.delivery import Built
+from samebits.building.pipeline.overlay import Overlay
+from samebits.building.pipeline.source import Source
 from samebits.cli.common import DIST, FILE, offline_option, patches_option, user_cache, warn
-from samebits.compile.flags import BazelFlags
-from samebits.errors import InputError
-from samebits.pipeline.delivery import Built
-from samebits.pipeline.overlay import Overlay
-from samebits.pipeline.source import Source
-from samebits.project import Project
-from samebits.release import choose, wanted
+from samebits.model.release import choose, wanted
 
 Command = Callable[..., None]
 

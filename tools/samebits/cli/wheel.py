@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from samebits.base.project import Project
 from samebits.cli.common import DIST, FOLDER, json_option, print_json
 from samebits.cli.target import HOW, WHICH, Target, takes_target
-from samebits.project import Project
 
 
 @click.command()

@@ -1,0 +1,51 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from samebits.base.project import Project
+from samebits.validating.bench import storage, tables
+from samebits.validating.bench.model import Results, Spread, Timing
+
+WHEEL = {"filename": "a.whl", "version": "2.3", "patches": {}}
+WHEEL |= dict.fromkeys(["sha256", "stock_sha256"], "0" * 64)
+
+
+def timing(shape, headline, **speedups):
+    one = Spread.of([1, 1, 1])
+    ratios = {f"stock-{name}": Spread.of([ratio] * 3) for name, ratio in speedups.items()}
+    return Timing(shape=shape, headline=headline, seconds=one, speedups=ratios, over_floor=one)
+
+
+def results(*timings):
+    host = {"started": "2026-01-02T03:04:05Z", "cpu": "<b>&", "threads": 2, "rounds": 3}
+    return Results(format=1, wheel=WHEEL, timings=timings, **host)
+
+
+def test_a_spread_is_the_median_and_the_quartiles():
+    assert Spread.of([5, 1, 4, 2, 100]) == Spread(median=4, low=2, high=5)
+
+
+def test_the_headline_is_a_geometric_mean_and_the_margin_covers_both_switches():
+    found = results(
+        timing("A/a", True, on=2, off=3),
+        timing("A/b", True, on=8, off=9),
+        timing("B/a", False, on=100, off=0.5),
+        timing("B/b", True, off=7),
+    )
+    assert found.headline == pytest.approx({"shapes": 2, "speedup": 4, "over_floor": 1})
+    assert list(tables.summary(found))[1] == "The narrowest margin: 0.50 times stock, at B/a."
+    ((_, rows),) = tables.tables(found)
+    assert rows[-1][2:4] == ["refused", "7.00 (7.00 to 7.00)"]
+
+
+def test_the_chart_keeps_text_as_text_and_dots_on_the_page(tmp_path):
+    found = results(timing("A/a", True, on=1, off=1000), timing("A/b", False, on=0.001))
+    stored, chart = storage.write(Project.own(), found, tmp_path)
+    assert json.loads(stored.read_text())["format"] == 1
+    svg = ElementTree.parse(chart).getroot()
+    assert "2 threads of <b>&." in "".join(svg.itertext())
+    assert [float(dot.get("cx")) for dot in svg.findall(".//{*}circle")] == [440, 776, 384]
+
+    assert storage.write(Project.own(), results(), tmp_path) == [stored]
+    assert not chart.exists()

@@ -1,0 +1,87 @@
+import pytest
+
+from samebits.base.errors import InputError
+from samebits.model.patchset.series import patches_for, series
+from samebits.model.release.table import resolve
+from tests.support import replace
+
+
+def names(project, version):
+    return [patch.name for patch in patches_for(project, resolve(project, version))]
+
+
+def test_a_patch_ends_where_upstream_fixed_the_op(project):
+    old, new = names(project, "2.3"), names(project, "2.21")
+    assert ("resize-bilinear-grad" in old, "resize-bilinear-grad" in new) == (True, False)
+    assert "crop-and-resize-grad" in new
+    assert new == [name for name in old if name in new]
+
+
+@pytest.mark.parametrize(
+    ("patch", "old", "new", "message"),
+    [
+        ("resize-nearest-grad", "title =", "titel =", "unknown key 'titel'. Did you mean 'title'?"),
+        ("resize-nearest-grad", "into =", "onto =", "unknown key 'files[0].onto'"),
+        ("resize-nearest-grad", "why =", "wy =", "missing key 'why'"),
+        ("resize-nearest-grad", "format = 1", "format = 2", "'format' is 2"),
+        ("resize-nearest-grad", '["ResizeNearestNeighborGrad"]', '"Op"', "'ops': Input should be"),
+        ("resize-nearest-grad", 'into = "', 'into = "../', "'files[0].into': must be a relative"),
+        ("resize-nearest-grad", 'into = "', 'into = "/', "'files[0].into': must be a relative"),
+        ("resize-gather", '"image-gather"', '"image-gahter"', "Did you mean 'image-gather'?"),
+        ("resize-nearest-grad", "format = 1", "format = ", "line 1"),
+        ("resize-bilinear-grad", '"<2.4"', '"2.4"', "'tensorflow': Invalid specifier"),
+        ("overlay-runtime", 'after = "as _module_util"', "", "'edits[0]': give an anchor"),
+        ("overlay-runtime", "after =", 'before = "x"\nafter =', "'edits[0]': give only one of"),
+        ("overlay-runtime", "after =", "rule =", "'rule' is not for a python file"),
+        ("overlay-runtime", 'tensorflow/__init__.py"', 'a.txt"', "'file' must be one of .py"),
+        ("resize-nearest-grad", 'route = "source"', "", 'add route = "source"'),
+        ("resize-nearest-grad", "rule =", "before =", "'before' is not for a bazel file"),
+        ("resize-nearest-grad", "remove =", "after =", "give lines to 'insert'"),
+    ],
+)
+def test_a_mistake_names_its_file_and_key(project, patch, old, new, message):
+    path = project.patches / patch / "patch.toml"
+    replace(path, old, new)
+    with pytest.raises(InputError) as caught:
+        series(project)
+    assert str(path) in str(caught.value)
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("new", "message"),
+    [
+        ("", "does not list crop-and-resize-grad"),
+        ('"crop-and-resize-grad", "crop-and-resize-grad",', "twice"),
+        ('"crop-and-resize-grad", "absent",', "no file .*absent/patch.toml"),
+    ],
+)
+def test_the_series_and_the_folders_must_agree(project, new, message):
+    replace(project.patches / "series.toml", '"crop-and-resize-grad",', new)
+    with pytest.raises(InputError, match=message):
+        series(project)
+
+
+def test_a_requirement_must_cover_the_release(project):
+    replace(
+        project.libraries / "image-gather" / "patch.toml", "why =", 'tensorflow = "<2.4"\nwhy ='
+    )
+    with pytest.raises(InputError, match=r"image-gather, which is not a patch for 2\.21\.0"):
+        names(project, "2.21")
+
+
+def test_a_patch_of_an_op_needs_cases(project):
+    (project.patches / "resize-nearest-grad" / "cases.toml").unlink()
+    with pytest.raises(InputError, match=r"needs a cases\.toml"):
+        series(project)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"#" * (2**20 + 1), "limit of 1 MiB"), (b"\xff\xfe", "not UTF-8")],
+    ids=["large", "utf-16"],
+)
+def test_an_unreadable_manifest_is_refused(project, content, message):
+    (project.libraries / "image-gather" / "patch.toml").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        series(project)

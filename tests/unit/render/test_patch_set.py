@@ -1,0 +1,118 @@
+import re
+
+import pytest
+from packaging.version import Version
+
+from samebits.base.errors import InputError
+from samebits.building.render.patch import render_patches
+from samebits.building.render.patch_set import render_patch_set
+from samebits.model.release.table import resolve
+from tests.support import replace
+
+PACKAGE = "tensorflow/core/kernels/deterministic"
+
+
+def render(project, version="2.3"):
+    return render_patch_set(project, resolve(project, version))
+
+
+@pytest.mark.parametrize(
+    ("version", "file", "present", "absent"),
+    [
+        ("2.3", "ops/determinism.h", "getenv", "util/determinism.h"),
+        ("2.21", "ops/determinism.h", "util/determinism.h", "getenv"),
+        ("2.21", "overlay/registry.cc", "unique_ptr", "GlobalKernelRegistry"),
+        ("2.22", "overlay/registry.cc", "GlobalKernelRegistry", "unique_ptr"),
+    ],
+)
+def test_one_template_serves_each_line(project, version, file, present, absent):
+    files = {path: text for p in render(project, version).patches for path, text in p.files.items()}
+    assert present in files[f"{PACKAGE}/{file}"]
+    assert absent not in files[f"{PACKAGE}/{file}"]
+
+
+def test_the_routes_differ_only_in_glue(project):
+    both = {patch.name for patch in render_patches(project, resolve(project, "2.3"), "source")}
+    overlay, source = (
+        {
+            path.removeprefix(f"{PACKAGE}/").replace(".cu.cc", ".cu"): text
+            for patch in render_patches(project, resolve(project, "2.3"), route)
+            if patch.name in both
+            for path, text in patch.files.items()
+        }
+        for route in ("overlay", "source")
+    )
+    glue = {path for path in source if source[path] != overlay.get(path)}
+    assert glue == {"BUILD", "ops/gpu_entry.h", "ops/op_devices.cc", "ops/op_types.h"}
+    assert all(re.match("overlay/|.*py$", path) for path in overlay.keys() - source.keys())
+    assert [path for path, text in source.items() if "samebits" in text.lower()] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("templates/kernels/gather.h", "0.5f", "0.25f"),
+        ("patches/overlay-runtime/patch.toml", "on_import()", "on_import(1)"),
+        ("build/releases.toml", "protobuf<3.21", "protobuf<3.20"),
+        ("build/bazel/rules.bzl", "-O2", "-O3"),
+        ("build/locks/compilers.toml", "cuda-nvcc-12.1", "cuda-nvcc-12.2"),
+    ],
+)
+def test_a_changed_input_never_keeps_the_name(project, path, old, new):
+    locked = render(project)
+    replace(project.root / path, old, new)
+    edited = render(project)
+    assert edited.version.startswith(f"{locked.version}.edited.")
+    assert str(Version(edited.version)) == edited.version
+
+
+def test_a_change_leaves_the_lines_that_it_does_not_reach(project):
+    replace(project.patches / "resize-bilinear-grad/resize_bilinear_grad.cu", "GPU entry", "entry")
+    assert not render(project, "2.3").is_locked
+    assert render(project, "2.21").is_locked
+
+
+def test_files_saved_on_windows_give_the_same_patch_set(project):
+    for path in [path for path in project.root.rglob("*.*") if path.suffix != ".pyc"]:
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert render(project).is_locked
+
+
+@pytest.mark.parametrize(
+    "mistake", ["{{ release.regsitry }}", "{% if %}", "{{ release.line > 2.6 }}"]
+)
+def test_a_mistake_in_a_template_names_its_line(project, mistake):
+    (project.libraries / "overlay-runtime/registry.cc.j2").write_text(f"\n\n{mistake}\n")
+    with pytest.raises(InputError, match=r"registry\.cc\.j2:3: "):
+        render(project)
+
+
+def test_a_missing_template_names_its_manifest(project):
+    (project.libraries / "kernel-primitives/gpu.h").unlink()
+    with pytest.raises(InputError, match=r"patch\.toml: 'files\[0\]\.templates' names kernels/gpu"):
+        render(project)
+
+
+@pytest.mark.parametrize(
+    ("version", "needed"),
+    [
+        ("1.14", {"DETERMINISTIC", "USE_AUTOTUNE"}),
+        ("2.0", {"DETERMINISTIC", "USE_AUTOTUNE"}),
+        ("2.4", {"USE_AUTOTUNE"}),
+        ("2.5", {"USE_FRONTEND", "USE_AUTOTUNE"}),
+        ("2.7", {"USE_FRONTEND", "USE_AUTOTUNE"}),
+        ("2.8", set()),
+    ],
+)
+def test_each_line_gets_the_variables_that_its_cudnn_needs(project, version, needed):
+    patches = render_patches(project, resolve(project, version), "overlay")
+    inserted = "".join(edit.insert for patch in patches for edit in patch.edits)
+    assert set(re.findall(r'CUDNN\["TF_CUDNN_(\w+)"\] = "1"', inserted)) == needed
+
+
+def test_a_group_of_files_may_serve_only_some_lines(project):
+    def has_markers(version):
+        patches = render_patches(project, resolve(project, version), "overlay")
+        return any(path.endswith("marker.cc") for patch in patches for path in patch.files)
+
+    assert (has_markers("2.2"), has_markers("2.3")) == (False, True)

@@ -1,0 +1,129 @@
+"""What is blamed, and what is advised, for journals that are written here."""
+
+import itertools
+import json
+import tracemalloc
+
+import pytest
+
+from samebits.diagnosing.rerun import events, words
+from samebits.diagnosing.rerun.diagnosis import diagnose
+from samebits.diagnosing.rerun.remedy import remedy
+from samebits.diagnosing.rerun.runs import Run
+
+
+def op(name, inputs, outputs, settings=""):
+    return [name, "", "train.py:1", "CPU:0", settings, inputs, outputs]
+
+
+@pytest.fixture
+def run(tmp_path):
+    numbers = itertools.count()
+
+    def write(*steps, **about):
+        folder = tmp_path / str(next(numbers))
+        folder.mkdir()
+        lines = (json.dumps([number, step]) + "\n" for number, step in enumerate(steps, 1))
+        about = {"kind": "tensorflow", "version": "2.3.4", "is_on": False, "is_ours": False} | about
+        texts = {"events": "".join(lines), "notes": json.dumps(about) + "\n"}
+        for name, text in {"stdout": "", "stderr": "", **texts}.items():
+            (folder / name).write_text(text)
+        return Run(folder)
+
+    return write
+
+
+class Canned:
+    def __init__(self, make):
+        self.make, self.numbers = make, itertools.count()
+
+    def run(self, watch):
+        return self.make(watch, next(self.numbers))
+
+
+def test_a_changed_order_is_no_difference(run):
+    ops = [op("Mul", ["a", str(n)], [f"b{n}"]) for n in range(5)]
+    assert events.first_cause(run(ops, ops), run(ops, ops[::-1])) is None
+
+
+@pytest.mark.parametrize(
+    ("step", "kind", "blamed"),
+    [
+        (lambda n: [op("Sum", ["a"], [n]), op("Neg", [n], [n + "-"])], "race", "Sum"),
+        # The variable is read, in the journal, before the op whose result was written to it.
+        (lambda n: [op("ReadVariableOp", [""], [n + "v"]), op("Sum", ["a"], [n])], "race", "Sum"),
+        (lambda n: [op("tf.function", ["a"], [n]), op("Sum", ["ga"], ["g" + n])], "race", "Sum"),
+        (
+            lambda n: [op("RandomUniform", ["a"], [n], "seed2=0 seed=0")],
+            "unseeded-op",
+            "RandomUniform",
+        ),
+        (
+            lambda n: [op("IteratorGetNext", [""], [n]), op("Neg", [n], ["c"])],
+            "data",
+            "IteratorGetNext",
+        ),
+        (lambda n: [op("Neg", ["a"], ["b"]), op("Mul", ["b", n], [n + "*"])], "python", "Mul"),
+        (lambda n: [op("Roll", ["a"], [n], f"shift={n}")], "python", "Roll"),
+        (lambda n: [op("Neg", ["a"], ["b"])] * int(n), "python", "Neg"),
+    ],
+)
+def test_the_first_cause_and_not_what_inherits_it(run, step, kind, blamed):
+    same = [op("Neg", ["x"], ["y"])]
+    cause = events.first_cause(run(same, step("1"), step("3")), run(same, step("2"), step("4")))
+    assert (cause.kind, cause.event.op, cause.step) == (kind, blamed, 2)
+
+
+def test_a_run_that_ends_early_differs(run):
+    step = [op("Neg", ["x"], ["y"])]
+    assert events.first_cause(run(step), run(step, step)).step == 2
+
+
+def test_comparing_takes_no_more_memory_for_ten_times_the_steps(run):
+    def peak(steps):
+        runs = [run(*([op("Neg", [f"{n}"], [f"-{n}"])] for n in range(steps))) for _ in range(2)]
+        tracemalloc.start()
+        assert events.first_cause(*runs) is None
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    assert peak(10_000) < 1.5 * peak(1000)
+
+
+def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
+    program = Canned(
+        lambda watch, n: run([op("tf.function", ["a"], ["b" if watch.close else f"{n}"])])
+    )
+    found = diagnose(program, 2, None)
+    assert (found.repeats, found.vanished) == (False, True)
+    assert "vanished under close watching" in "\n".join(words.as_lines(found, None))
+
+
+@pytest.mark.parametrize(
+    ("name", "about", "advice"),
+    [
+        (
+            "CropAndResizeGradImage",
+            {"is_on": True},
+            "fixed by crop-and-resize-grad: make wheel TF=2.3",
+        ),
+        (
+            "CropAndResizeGradImage",
+            {"is_ours": True},
+            "turn the switch on, with TF_DETERMINISTIC_OPS=1",
+        ),
+        ("AddN", {"is_ours": True, "skipped": ["add-n"]}, "take add-n out of TF_DETERMINISM_SKIP"),
+        (
+            "ResizeBilinearGrad",
+            {"version": "2.9.0"},
+            "turn the switch on, with TF_DETERMINISTIC_OPS=1",
+        ),
+        ("Svd", {}, "no fix known; it is open on the GPU, of one column"),
+        ("MyOp", {"is_on": True}, "no fix known"),
+        ("MyOp", {"is_on": True, "version": "1.4.0"}, "no fix known"),
+    ],
+)
+def test_the_remedy_comes_from_the_manifests(run, project, name, about, advice):
+    program = Canned(lambda _, n: run([op(name, ["a"], [str(n)])], **about))
+    assert remedy(project, diagnose(program, 2, None)) == advice

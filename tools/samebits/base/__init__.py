@@ -1,0 +1,1 @@
+"""Errors, files, processes, the cache and the toolchains. Nothing here knows of TensorFlow."""

@@ -1,0 +1,1 @@
+"""Renders the patches, applies them, and makes a wheel."""

@@ -1,0 +1,66 @@
+"""Tries a whole series in memory, so that every miss is found before a file is touched."""
+
+import posixpath
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from samebits.base.errors import DoesNotApplyError
+from samebits.building.apply.anchors import EditError, apply_edit
+from samebits.building.render.patch import RenderedPatch
+from samebits.model.patchset.manifest import Edit
+
+# Gives the text of a file, or None if there is no such file.
+Reader = Callable[[str], str | None]
+
+_SHOWN_MISSES = 20
+
+
+@dataclass(frozen=True)
+class Commit:
+    message: str
+    files: Mapping[str, str]
+
+
+def plan(patches: Sequence[RenderedPatch], stock: Reader) -> list[Commit]:
+    commits: list[Commit] = []
+    written: dict[str, str] = {}
+    misses: list[str] = []
+
+    def current(path: str) -> str | None:
+        return written[path] if path in written else stock(path)
+
+    for patch in patches:
+        before = dict(written)
+        taken = [path for path in patch.files if current(path) is not None]
+        own = [(path, "the patch adds this file, but it already exists.") for path in taken[:1]]
+        written.update(patch.files)
+        for path, text in patch.appended.items():
+            written[path] = (current(path) or "") + text
+        for edit in patch.edits:
+            path = file_of(edit, current)
+            if (source := current(path)) is None:
+                own.append((path, f"there is no such file for anchor {edit.anchor}."))
+                continue
+            try:
+                written[path] = apply_edit(source, edit)
+            except EditError as error:
+                own.append((path, f"anchor {edit.anchor} {error}"))
+        misses += [f"Patch {patch.name} does not apply to {path}: {why}" for path, why in own]
+        changed = {path: text for path, text in written.items() if text != before.get(path)}
+        commits.append(Commit(patch.message, changed))
+    if misses:
+        remedy = "Nothing was changed. Mend the anchors in each patch's patch.toml."
+        raise DoesNotApplyError("\n".join(misses[:_SHOWN_MISSES]), remedy)
+    return commits
+
+
+def file_of(edit: Edit, read: Reader) -> str:
+    """Where upstream has the file in this tree."""
+    has_not_moved = edit.formerly and read(edit.file) is None and read(edit.formerly) is not None
+    return edit.formerly if edit.formerly and has_not_moved else edit.file
+
+
+def edited_rules(patches: Sequence[RenderedPatch], read: Reader) -> list[str]:
+    """Bazel's labels for the libraries of the patched ops."""
+    edits = [edit for patch in patches for edit in patch.edits if edit.rule]
+    return [f"//{posixpath.dirname(file_of(edit, read))}:{edit.rule}" for edit in edits]

@@ -1,0 +1,100 @@
+"""Judges a new wheel's takeover by its effect. That the swap ran proves nothing."""
+
+import functools
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from samebits.base import progress
+from samebits.base.errors import ToolError, VerdictError
+from samebits.model.cases.catalog import CallCase, Case
+from samebits.running.runner.environment import Environment
+from samebits.running.runner.worker import NO_GPU, SWITCH_ON, Worker, WorkerError
+
+RERUNS = 20
+# Stock's races show reliably at eight threads, even on two cores.
+_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One case, rerun with the switch in one position."""
+
+    op: str
+    stock_races: bool
+    distinct: int
+    our_calls: int
+    gpu_registrations: int
+
+
+@dataclass(frozen=True)
+class Proof:
+    off: Sequence[Observation]
+    on: Sequence[Observation]
+    counts_calls: bool = True
+
+    def failures(self) -> Iterator[str]:
+        for off, on in zip(self.off, self.on, strict=True):
+            if on.distinct != 1:
+                yield f"{on.op}: {on.distinct} distinct results with the switch on"
+            if not self.counts_calls:
+                continue
+            if off.our_calls:
+                yield f"{on.op}: our kernel ran with the switch off"
+            if on.our_calls != RERUNS:
+                yield f"{on.op}: our kernel ran {on.our_calls} of {RERUNS} times with the switch on"
+            if not on.gpu_registrations:
+                yield f"{on.op}: no GPU kernel was taken over"
+
+    def summary(self) -> Iterator[str]:
+        ours = "Our CPU kernels ran with the switch on, and only then:"
+        yield ours if self.counts_calls else "These repeat on the CPU with the switch on:"
+        ops = ", ".join(seen.op for seen in self.on)
+        yield from textwrap.wrap(ops, 100, initial_indent="  ", subsequent_indent="  ")
+        yield "Their GPU kernels are compiled and linted. `samebits matrix` runs them."
+        for off, on in zip(self.off, self.on, strict=True):
+            if on.stock_races and self.counts_calls:
+                yield f"Distinct results of {on.op} in {RERUNS} reruns on the CPU:"
+                yield f"  switch off: {off.distinct:2}"
+                yield f"  switch on:  {on.distinct:2}"
+
+
+def prove(cases: Sequence[Case], environment: Environment, log: Path, counts_calls: bool) -> Proof:
+    """Runs each op's first case."""
+    first: dict[str, CallCase] = {}
+    for case in cases:
+        if isinstance(case, CallCase):
+            first.setdefault(case.declared.op, case)
+    # Two processes, because some lines read the switch only once.
+    start = functools.partial(Worker.start, environment, threads=_THREADS)
+    with (
+        progress.step("Proving that our kernels run"),
+        start(NO_GPU, log.with_suffix(".off.log")) as switched_off,
+        start(NO_GPU | SWITCH_ON, log) as switched_on,
+    ):
+        try:
+            on = [_observe(switched_on, case) for case in first.values()]
+            # A checkout's own kernels are not ours to judge.
+            off = [_observe(switched_off, case) for case in first.values()] if counts_calls else on
+            proof = Proof(off, on, counts_calls)
+        except WorkerError as error:
+            cause = (
+                f"The new wheel could not run its patches' cases, so it was not kept.\n  {error}"
+            )
+            raise ToolError(cause, log=log) from None
+    if failures := [f"  {failure}" for failure in proof.failures()]:
+        raise VerdictError("\n".join(["The new wheel failed its proof:", *failures]), log=log)
+    return proof
+
+
+def _observe(worker: Worker, case: CallCase) -> Observation:
+    op = case.declared.op
+    reruns = worker.run(("eager", op, case.arguments(), "/CPU:0", case.output), least=RERUNS)
+    return Observation(
+        op=op,
+        stock_races=case.declared.stock_races_on_cpu,
+        distinct=len(reruns.results),
+        our_calls=reruns.our_calls.get((op, "CPU"), 0),
+        gpu_registrations=worker.ask("tallies").get((op, "GPU"), (0, 0))[0],
+    )

@@ -1,0 +1,156 @@
+"""One patch, as one release takes it by one route."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from packaging.version import Version
+
+from samebits.base import digests
+from samebits.base.errors import InputError
+from samebits.base.project import Project
+from samebits.building.render import templates
+from samebits.model.patchset.gaps import gaps_of
+from samebits.model.patchset.manifest import Edit, Route
+from samebits.model.patchset.series import Patch, patches_for
+from samebits.model.release.table import Release
+
+# In a checkout, each patch's code is one rule of this Bazel package.
+PACKAGE = "tensorflow/core/kernels/deterministic"
+# In an official wheel, each patch that users can name is one entry of this file.
+_CONTENTS = "tensorflow/python/_samebits/contents.py"
+
+_Values = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class RenderedPatch:
+    name: str
+    message: str
+    ops: tuple[str, ...]
+    requires: tuple[str, ...]
+    files: Mapping[str, str]
+    edits: tuple[Edit, ...]
+    appended: Mapping[str, str] = field(default_factory=dict)  # To files of earlier patches.
+    is_private: bool = False
+
+    def paths(self, *suffixes: str) -> list[str]:
+        return [path for path in self.files if path.endswith(suffixes)]
+
+    @property
+    def plain_edits(self) -> list[dict[str, Any]]:
+        choosing = {"tensorflow", "route", "checked"}
+        return [edit.model_dump(exclude=choosing, exclude_defaults=True) for edit in self.edits]
+
+    @property
+    def digest(self) -> str:
+        return digests.of_value([self.name, self.ops, self.files, self.plain_edits])
+
+
+def render_patches(project: Project, release: Release, route: Route) -> tuple[RenderedPatch, ...]:
+    """Leaves out a patch that has no form for this route."""
+    # Under determinism, upstream's CPU kernels repeat already.
+    cpu = route != "upstream"
+    shared: dict[str, object] = {
+        "release": release,
+        "route": route,
+        "cpu": cpu,
+        "gaps": gaps_of(project, release),
+    }
+    shared["since"] = lambda line: Version(release.line) >= Version(line)
+    rendered: list[RenderedPatch] = []
+    for patch in patches_for(project, release):
+        if not patch.manifest.has_form(route):
+            continue
+        manifest = patch.manifest
+        values = shared | {"ops": manifest.ops}
+        files = _files(project, release, route, patch, values)
+        earlier = [one for one in rendered if one.name in manifest.requires]
+        edits = [edit for edit in manifest.edits if edit.covers(release) and edit.serves(route)]
+        if route == "overlay":
+            appended = _entry(patch)
+        else:
+            appended = _rule(project, patch.name, files, earlier, values)
+        rendered.append(
+            RenderedPatch(
+                name=patch.name,
+                message=f"{manifest.title}\n\n{manifest.why}\n\nPatch: {patch.name}\n",
+                ops=manifest.ops,
+                requires=tuple(one.name for one in earlier),
+                files=files,
+                edits=tuple(_with_lines(project, patch, edit, values) for edit in edits),
+                appended=appended,
+                is_private=patch.is_private,
+            )
+        )
+    return tuple(rendered)
+
+
+def with_requirements(patches: Sequence[RenderedPatch], name: str) -> list[RenderedPatch]:
+    """That patch, after all that it needs."""
+    wanted = {name}
+    for patch in reversed(patches):
+        if patch.name in wanted:
+            wanted.update(patch.requires)
+    return [patch for patch in patches if patch.name in wanted]
+
+
+def _files(
+    project: Project, release: Release, route: Route, patch: Patch, values: _Values
+) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for index, group in enumerate(patch.manifest.files):
+        key = f"{patch.manifest_path}: 'files[{index}].templates'"
+        for template in group.templates if group.covers(release) and group.serves(route) else ():
+            path = f"{group.into}/{PurePosixPath(template).name.removesuffix(templates.SUFFIX)}"
+            if route != "overlay" and path.endswith(".cu"):
+                path += ".cc"  # TensorFlow's rules know device code by that ending.
+            if path in files:
+                raise InputError(f"{key} gives {path} a second time.")
+            files[path] = templates.render(_template(project, patch, template, key), **values)
+    return files
+
+
+def _with_lines(project: Project, patch: Patch, edit: Edit, values: _Values) -> Edit:
+    if edit.template is None:
+        return edit
+    source = _template(project, patch, edit.template, f"{patch.manifest_path}: 'template'")
+    return edit.model_copy(update={"template": None, "insert": templates.render(source, **values)})
+
+
+def _template(project: Project, patch: Patch, name: str, key: str) -> Path:
+    folders = [patch.manifest_path.parent, project.templates]
+    for folder in folders:
+        if (folder / name).is_file():
+            return folder / name
+    raise InputError(f"{key} names {name}, which is not in {' or '.join(map(str, folders))}.")
+
+
+def _entry(patch: Patch) -> dict[str, str]:
+    manifest = patch.manifest
+    if not (manifest.ops or manifest.can_skip):
+        return {}
+    return {_CONTENTS: f"PATCHES[{patch.name!r}] = {manifest.ops!r}\n"}
+
+
+def _rule(
+    project: Project,
+    name: str,
+    files: Mapping[str, str],
+    requires: Sequence[RenderedPatch],
+    values: _Values,
+) -> dict[str, str]:
+    own = [path.removeprefix(f"{PACKAGE}/") for path in files if path.startswith(f"{PACKAGE}/")]
+    if not any(path.endswith((".h", ".cc")) for path in own):
+        return {}
+    rule = templates.render(
+        project.templates / "bazel" / "package" / "rule.j2",
+        name=name.replace("-", "_"),
+        srcs=[path for path in own if path.endswith(".cc") and not path.endswith(".cu.cc")],
+        hdrs=[path for path in own if path.endswith(".h")],
+        gpu_srcs=[path for path in own if path.endswith(".cu.cc")],
+        deps=[f":{patch.name.replace('-', '_')}" for patch in requires if patch.appended],
+        **values,
+    )
+    return {f"{PACKAGE}/BUILD": rule}

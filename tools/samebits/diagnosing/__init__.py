@@ -1,0 +1,1 @@
+"""Finds why a user's program or model does not repeat."""

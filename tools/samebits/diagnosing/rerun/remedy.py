@@ -1,0 +1,88 @@
+"""What to do about a cause, from the manifests and from what the program had turned on."""
+
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+from samebits.base.errors import InputError
+from samebits.base.project import Project
+from samebits.diagnosing.rerun.diagnosis import Diagnosis
+from samebits.diagnosing.rerun.sources import Source
+from samebits.model.patchset.standing import standing_of
+from samebits.model.release.table import Release, release_of
+
+_SWITCH = "turn the switch on, with TF_DETERMINISTIC_OPS=1"
+_NO_FIX = "no fix known"
+_MAPS = "parallel-map-random"
+_SEEDS = {
+    "random": "call random.seed(N)",
+    "numpy": "call np.random.seed(N), and give any generator a seed",
+    "hash": "set PYTHONHASHSEED=0, or sort the set",
+}
+
+
+def remedy(project: Project, found: Diagnosis) -> str:
+    cause = found.cause
+    about = next(iter(found.runs[0].notes("tensorflow")), {})
+    release = _release(project, about)
+    seeding = ", and ".join(dict.fromkeys(map(_seeding, found.unseeded)))
+    if cause is None or cause.kind == "python":
+        return seeding or f"{_NO_FIX}; look for clocks, files, threads and other generators"
+    if cause.kind == "unseeded-op":
+        return "call tf.random.set_seed(N) before that line"
+    if cause.kind == "data":
+        return seeding if Source("hash") in found.unseeded else _for_data(found, about, release)
+    if cause.kind == "race" and release:
+        standing = standing_of(project, release, cause.event.op)
+        if standing.patch:
+            return _by_patch(standing.patch, about, release)
+        if standing.gaps and not standing.is_fixed_upstream:
+            return f"{_NO_FIX}; it is open {standing.gaps[0].where}"
+    if not about.get("is_on", True):
+        return _SWITCH
+    return (
+        _NO_FIX if cause.kind == "race" else f"{_NO_FIX}; `samebits audit` lists a graph's suspects"
+    )
+
+
+def dataset_suspect(found: Diagnosis) -> dict[str, Any] | None:
+    """The first dataset whose function has a random op that is unseeded, or else parallel."""
+    notes = found.runs[0].notes("dataset")
+    suspects = [note for note in notes if not note["seeded"] or note["parallel"]]
+    return min(suspects, key=lambda note: note["seeded"], default=None)
+
+
+def _for_data(found: Diagnosis, about: dict[str, Any], release: Release | None) -> str:
+    suspect = dataset_suspect(found)
+    if suspect and not suspect["seeded"]:
+        return "call tf.random.set_seed(N) before the dataset is built"
+    if suspect and release:
+        patched = _by_patch(_MAPS, about, release)
+        if about["is_ours"] or about["is_on"] or release.switch == "environment":
+            return patched
+        return f"{_SWITCH}. To keep the map parallel, it is {patched.partition(', and')[0]}"
+    return "give each shuffle a seed, and do not set deterministic=False"
+
+
+def _by_patch(name: str, about: dict[str, Any], release: Release) -> str:
+    if name in about.get("skipped", ()):
+        return f"take {name} out of TF_DETERMINISM_SKIP"
+    if name in about.get("active", ()):
+        return f"{_NO_FIX}; {name} is active, and does not cover this call"
+    if about["is_ours"] and not about["is_on"]:
+        return _SWITCH
+    build = f"fixed by {name}: make wheel TF={release.line}"
+    return build if about["is_on"] else f"{build}, and set TF_DETERMINISTIC_OPS=1"
+
+
+def _seeding(source: Source) -> str:
+    if source.has_changing_seed:
+        return "give the same seed in every run"
+    return _SEEDS[source.name] + " in each worker, by its task" * source.in_worker
+
+
+def _release(project: Project, about: dict[str, Any]) -> Release | None:
+    try:
+        return release_of(project, Version(Version(about["version"]).public))
+    except (KeyError, InvalidVersion, InputError):
+        return None

@@ -1,0 +1,1 @@
+"""Releases, patches and cases, as frozen values, and their loading."""

@@ -1,0 +1,47 @@
+"""Calls the functions in a patch's cases.py."""
+
+import functools
+import hashlib
+import runpy
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from samebits.base import documents
+from samebits.base.errors import InputError
+from samebits.model.cases.declaration import Values
+
+
+def find(folder: Path, name: str) -> Callable[..., Any]:
+    names = _names_in(folder / "cases.py")
+    if not callable(names.get(name)):
+        raise InputError(
+            f"{folder / 'cases.toml'}: cases.py has no function {name}."
+            + documents.suggest(name, list(names))
+        )
+    return names[name]  # type: ignore[no-any-return]
+
+
+def call(folder: Path, name: str, case: str, /, *arguments: object, **keywords: object) -> Any:
+    try:
+        return find(folder, name)(*arguments, **keywords)
+    except (TypeError, ValueError, LookupError, NameError, AttributeError) as error:
+        raise InputError(f"{folder / 'cases.py'}: {name}, for {case}: {error!r}") from None
+
+
+def draw(folder: Path, name: str, case: str, dtype: str, sizes: Values) -> dict[str, Any]:
+    """The same for every wheel, process and device, and different for every case."""
+    rng = np.random.RandomState(list(hashlib.sha256(case.encode()).digest()))
+    element = np.dtype(ml_dtypes.bfloat16 if dtype == "bfloat16" else dtype)
+    return {**call(folder, name, case, rng, element, **sizes)}
+
+
+@functools.cache
+def _names_in(path: Path) -> dict[str, Any]:
+    try:
+        return runpy.run_path(str(path))
+    except Exception as error:
+        raise InputError(f"{path}: {error!r}") from None

@@ -1,0 +1,58 @@
+"""Which ops are patched here, fixed upstream or still open, line by line."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from samebits.base.project import Project
+from samebits.model.patchset.gaps import all_gaps
+from samebits.model.patchset.series import series
+from samebits.model.release.table import releases
+
+# None is for the lines before the op, or its fault, existed.
+State = Literal["patched", "fixed upstream", "open"] | None
+
+
+@dataclass(frozen=True)
+class Row:
+    ops: tuple[str, ...]
+    patch: str | None
+    where: str | None  # For a gap.
+    states: dict[str, State]  # By line.
+
+
+def coverage(project: Project) -> list[Row]:
+    every = list(releases(project))
+
+    def states(state: State, holds: Sequence[bool]) -> dict[str, State]:
+        """A range ends where upstream is deterministic."""
+        return {
+            release.line: state if holds[i] else "fixed upstream" if any(holds[:i]) else None
+            for i, release in enumerate(every)
+        }
+
+    rows = []
+    for patch in series(project):
+        manifest = patch.manifest
+        taken = [manifest.narrowed(one).ops if manifest.covers(one) else () for one in every]
+        lines = {op: [op in own for own in taken] for op in manifest.ops}
+        for holds, ops in itertools.groupby(lines, lines.__getitem__):
+            rows.append(Row(tuple(ops), patch.name, None, states("patched", holds)))
+    return rows + [
+        Row(gap.ops, None, gap.where, states("open", [gap.covers(one) for one in every]))
+        for gap in all_gaps(project)
+    ]
+
+
+def as_markdown(rows: Sequence[Row]) -> str:
+    """Neighboring lines that agree share a column."""
+    alike = itertools.groupby(rows[0].states, lambda line: [row.states[line] for row in rows])
+    spans = [list(lines) for _, lines in alike]
+    names = [" to ".join(dict.fromkeys([span[0], span[-1]])) for span in spans]
+    table = [["Op", "Patch, or where it is open", *names], ["---"] * (2 + len(spans))]
+    for row in rows:
+        ops = ", ".join(f"`{op}`" for op in row.ops)
+        what = (row.patch or row.where or "").replace("|", r"\|")
+        table.append([ops, what, *(row.states[span[0]] or "" for span in spans)])
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in table)

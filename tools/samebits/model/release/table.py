@@ -1,0 +1,123 @@
+"""The release table: everything that differs between TensorFlow lines."""
+
+from typing import Annotated, Any, Literal
+
+from packaging.requirements import Requirement
+from packaging.version import Version
+from pydantic import AfterValidator, Field, field_validator
+
+from samebits.base import documents
+from samebits.base.documents import Document, Model, Sha256
+from samebits.base.errors import InputError
+from samebits.base.project import Project
+from samebits.model.release import wanted
+from samebits.model.release.wheel_name import WheelName
+
+Line = Annotated[str, Field(pattern=r"^\d+\.\d+$")]
+Pin = Annotated[str, AfterValidator(lambda pin: str(Requirement(pin)))]
+
+
+class Traits(Model):
+    """What building for a line must know."""
+
+    pins: tuple[Pin, ...]
+    compiler: Literal["gcc", "clang"]
+    cxx_flags: tuple[str, ...]
+    registry: Literal["single", "versioned"]
+    stream: Literal["gpu-stream-value", "platform-handle"]
+    switch: Literal["environment", "op-determinism"]
+    cudnn: Literal["own-switch", "autotuned", "optional-frontend", "frontend"]
+    xla: bool
+    onednn: bool
+
+    @property
+    def traits(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Traits.model_fields))
+
+
+class Row(Traits):
+    line: Line
+    wheel: str | None = None
+    sha256: Sha256 | None = None
+
+    @property
+    def version(self) -> Version:
+        return WheelName.of(self.wheel).version if self.wheel else Version(f"{self.line}.0")
+
+
+class Release(Traits):
+    """One version, with the traits of the row that serves it."""
+
+    version: str
+    row: Row
+
+    @property
+    def line(self) -> str:
+        return wanted.line_of(Version(self.version))
+
+    @property
+    def warning(self) -> str | None:
+        if self.line == self.row.line:
+            return None
+        return (
+            f"TensorFlow {self.line} is newer than this samebits knows, so it is tried as "
+            f"{self.row.line} is built. `samebits matrix` decides whether that worked."
+        )
+
+
+class _Table(Document):
+    release: Annotated[tuple[Row, ...], Field(min_length=1)]
+
+    @field_validator("release", mode="before")
+    @classmethod
+    def _inherit(cls, rows: Any) -> Any:
+        inherited: dict[str, object] = {}
+        whole = []
+        for row in rows:
+            whole.append(inherited | row)
+            inherited |= {key: row[key] for key in Traits.model_fields.keys() & row.keys()}
+        return whole
+
+
+def rows(project: Project) -> tuple[Row, ...]:
+    return documents.load(project.build / "releases.toml", _Table).release
+
+
+def releases(project: Project) -> list[Release]:
+    return [_release(row, row.version) for row in rows(project)]
+
+
+def pinned_row(project: Project, release: Release | None = None) -> Row:
+    """The release's own row if that pins a wheel, or else the newest that does."""
+    if release and release.row.wheel:
+        return release.row
+    return next(row for row in reversed(rows(project)) if row.wheel)
+
+
+def release_of(project: Project, version: Version) -> Release:
+    table, line = rows(project), wanted.line_of(version)
+    for row in table:
+        if row.line == line:
+            return _release(row, version)
+    if Version(line) > Version(table[-1].line):
+        return _release(table[-1], version)
+    raise InputError(
+        f"Unknown TensorFlow version {version.public}.",
+        f"Known lines: {', '.join(row.line for row in table)}.",
+    )
+
+
+def resolve(project: Project, text: str) -> Release:
+    """By the table alone. Only the index knows of a newer `latest` or `nightly`."""
+    asked = wanted.parse(text)
+    if asked.version is None:
+        row = pinned_row(project) if asked.kind == "latest" else rows(project)[-1]
+        return _release(row, row.version)
+    release = release_of(project, asked.version)
+    if asked.kind == "line" and release.line == release.row.line:
+        return _release(release.row, release.row.version)
+    return release
+
+
+def _release(row: Row, version: Version) -> Release:
+    return Release(version=version.public, row=row, **row.traits)

@@ -1,0 +1,28 @@
+"""What a wheel that somebody else built may have different from its line's official one."""
+
+import re
+import zipfile
+from pathlib import Path
+
+from samebits.base.errors import InputError
+from samebits.model.release.layout import Layout
+from samebits.model.release.table import Release
+
+_ABI = "-D_GLIBCXX_USE_CXX11_ABI="
+_NO_CUDA = re.compile(rb"is_cuda_build\W+False")
+# The name of a function that returns a string carries this tag under libstdc++'s newer ABI.
+_NEW_ABI = b"DebugStringB5cxx11"
+
+
+def as_built(release: Release, wheel: Path) -> Release:
+    layout = Layout.of(wheel)
+    with zipfile.ZipFile(wheel) as archive:
+        build_info = layout.member("tensorflow/python/platform/build_info.py")
+        if build_info in archive.namelist() and _NO_CUDA.search(archive.read(build_info)):
+            raise InputError(
+                f"{wheel.name} was built without CUDA, so it has no GPU kernels to patch.",
+                "Use a build with CUDA, which runs on CPUs too.",
+            )
+        abi = int(_NEW_ABI in archive.read(layout.framework))
+    flags = tuple(f"{_ABI}{abi}" if flag.startswith(_ABI) else flag for flag in release.cxx_flags)
+    return release.model_copy(update={"cxx_flags": flags})

@@ -1,0 +1,1 @@
+"""Runs code in a wheel's environment, on the CPU or the simulated GPU."""

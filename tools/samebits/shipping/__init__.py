@@ -1,0 +1,1 @@
+"""Publishes wheels, and prepares pull requests."""

@@ -1,0 +1,1 @@
+"""Tests and times a wheel, and reports the results."""

@@ -1,0 +1,118 @@
+"""Times on the CPU. Contenders take turns, so that a slow moment costs them all."""
+
+import functools
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from samebits.base import process
+from samebits.model.cases.shapes import SMALL, Shape
+from samebits.running.runner.environment import Environment
+from samebits.running.runner.worker import NO_GPU
+from samebits.validating.bench import floor
+from samebits.validating.bench.lanes import Lane, Wheels
+from samebits.validating.bench.model import Contender, Growth, Overhead, Spread, Timing
+
+_CPU = "/CPU:0"
+_TURN_SECONDS = 0.02
+_TINY_BYTES = 1 << 16
+_TINY_CALLS = 200
+_LEAST_MEMORY = 4 << 20  # Below this, pages are too coarse to compare.
+
+Name = TypeVar("Name")
+
+
+def timings(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Iterator[Timing]:
+    with wheels.lanes(NO_GPU, "ours", "stock-on", "stock-off") as (ours, *stocks):
+        for shape in shapes:
+            arguments = shape.arguments()
+            inputs = floor.inputs(shape, arguments)
+            calls = _calls_for(sum(tensor.nbytes for tensor in inputs))
+            output_bytes = ours.hold(shape, arguments, _CPU, calls) or 0
+            rivals = [lane for lane in stocks if lane.hold(shape, arguments, _CPU, calls)]
+            turns: dict[str, Callable[[], float]] = {
+                lane.name: functools.partial(lane.measure, "seconds", _TURN_SECONDS)
+                for lane in [ours, *rivals]
+            }
+            turns["floor"] = functools.partial(
+                floor.Floor.of(inputs, output_bytes).seconds, _TURN_SECONDS
+            )
+            seconds = _in_turn(turns, rounds)
+            yield Timing(
+                shape=shape.id,
+                headline=shape.name in shape.declared.headline,
+                seconds=Spread.of(own["ours"] / calls for own in seconds),
+                speedups={
+                    lane.name: Spread.of(own[lane.name] / own["ours"] for own in seconds)
+                    for lane in rivals
+                },
+                over_floor=Spread.of(own["ours"] / calls / own["floor"] for own in seconds),
+            )
+
+
+def overhead(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Overhead:
+    """A call is one of the smallest shape, scaled down."""
+    shape = min(shapes, key=functools.partial(_size, scale=SMALL))
+    calls = 5 * _calls_for(_size(shape, SMALL))
+    with wheels.lanes(NO_GPU, "ours-off", "stock-off") as lanes:
+        for lane in lanes:
+            lane.hold(shape, shape.arguments(SMALL), _CPU, calls)
+        turns = {
+            lane.name: functools.partial(lane.measure, "seconds", _TURN_SECONDS) for lane in lanes
+        }
+        chains = _in_turn(turns, rounds)
+
+    def importing(environment: Environment) -> float:
+        command = [str(environment.python), "-c", "import os, tensorflow; os._exit(0)"]
+        started = time.perf_counter()
+        process.run(
+            command,
+            env=environment.variables(**NO_GPU),
+            log=wheels.logs / "import.log",
+            failure="TensorFlow could not be imported.",
+        )
+        return time.perf_counter() - started
+
+    imports = _in_turn(
+        {own: functools.partial(importing, own) for own in (wheels.ours, wheels.stock)}, rounds
+    )
+    return Overhead(
+        call=Spread.of((own["ours-off"] - own["stock-off"]) / calls for own in chains),
+        importing=Spread.of(own[wheels.ours] - own[wheels.stock] for own in imports),
+    )
+
+
+def growth(wheels: Wheels, shapes: Sequence[Shape]) -> Iterator[Growth]:
+    def costs(lane: Lane, shape: Shape, scale: int) -> tuple[float, int] | None:
+        output_bytes = lane.hold(shape, shape.arguments(scale), _CPU, _calls_for(_size(shape)))
+        if output_bytes is None:
+            return None
+        memory = max(lane.measure("peak_bytes"), output_bytes, _LEAST_MEMORY)
+        return lane.measure("seconds", 5 * _TURN_SECONDS), memory
+
+    def ratios(name: Contender) -> Iterator[tuple[float, float] | None]:
+        with wheels.lanes(NO_GPU, name) as (lane,):
+            for shape in shapes:
+                small, large = (costs(lane, shape, scale) for scale in (1, 10))
+                yield (large[0] / small[0], large[1] / small[1]) if small and large else None
+
+    # One after the other, so that only one process holds a large shape.
+    for shape, ours, stock in zip(shapes, list(ratios("ours")), ratios("stock-off"), strict=True):
+        assert ours
+        yield Growth(
+            shape=shape.id, time=ours[0], memory=ours[1], stock_time=stock[0] if stock else None
+        )
+
+
+def _size(shape: Shape, scale: float = 1) -> int:
+    return sum(tensor.nbytes for tensor in floor.inputs(shape, shape.arguments(scale)))
+
+
+def _calls_for(size: int) -> int:
+    return _TINY_CALLS if size < _TINY_BYTES else 1
+
+
+def _in_turn(turns: Mapping[Name, Callable[[], float]], rounds: int) -> list[dict[Name, float]]:
+    """Every other round goes backwards."""
+    orders = list(turns), list(reversed(list(turns)))
+    return [{name: turns[name]() for name in orders[number % 2]} for number in range(rounds)]

@@ -1,0 +1,53 @@
+"""The memory floor: the time to read a call's input once, and write its output once."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from samebits.model.cases.shapes import Shape
+from samebits.running.runner.inside import meters
+from samebits.running.runner.worker import Array
+from samebits.validating.bench.lanes import THREADS
+
+
+def inputs(shape: Shape, arguments: Mapping[str, Any]) -> list[Array]:
+    """The tensors whose values the op reads."""
+    values = (value for name, value in arguments.items() if name not in shape.declared.unread)
+    parts = (part for value in values for part in (value if isinstance(value, list) else [value]))
+    return [part for part in parts if isinstance(part, np.ndarray)]
+
+
+@dataclass(frozen=True)
+class Floor:
+    read: Array
+    written: Array
+
+    @classmethod
+    def of(cls, tensors: Sequence[Array], output_bytes: int) -> "Floor":
+        size = sum(tensor.nbytes for tensor in tensors)
+        return cls(np.ones(size, "uint8"), np.ones(output_bytes, "uint8"))
+
+    def seconds(self, budget: float) -> float:
+        """On one thread or on all, whichever is faster."""
+        with ThreadPoolExecutor(THREADS - 1) as pool:
+
+            def shared() -> None:
+                others = [pool.submit(self._sweep, i, THREADS) for i in range(1, THREADS)]
+                self._sweep(0, THREADS)
+                for other in others:
+                    other.result()
+
+            alone = functools.partial(self._sweep, 0, 1)
+            return min(meters.seconds(action, budget / 2) for action in (alone, shared))
+
+    def _sweep(self, part: int, parts: int) -> None:
+        read, written = (
+            array[part * len(array) // parts : (part + 1) * len(array) // parts]
+            for array in (self.read, self.written)
+        )
+        read.max(initial=0)
+        written.fill(0)

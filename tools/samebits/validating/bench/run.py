@@ -1,0 +1,73 @@
+"""One benchmark, from a wheel to its results."""
+
+import fnmatch
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from samebits.base import progress
+from samebits.base.cache import Cache
+from samebits.base.errors import InputError
+from samebits.base.project import Project
+from samebits.model.cases import shapes as declared
+from samebits.model.cases.shapes import Shape
+from samebits.running.simulator.machine import Simulator
+from samebits.validating.bench import cpu, gpu
+from samebits.validating.bench.lanes import THREADS, Wheels
+from samebits.validating.bench.model import Results
+from samebits.validating.matrix import devices
+from samebits.validating.matrix.subject import Subject
+
+Part = Literal["cpu", "overhead", "growth", "simulated-gpu"]
+
+
+def choose(subject: Subject, patterns: Sequence[str]) -> list[Shape]:
+    if not subject.identity.patches:
+        raise InputError(f"{subject.path} is not a wheel that samebits built.")
+    shapes = declared.of_patches(subject.patches)
+    for pattern in patterns or ["*"]:
+        if not fnmatch.filter((shape.id for shape in shapes), pattern):
+            example = f"A name is such as {shapes[0].id}." if shapes else ""
+            raise InputError(f"No shape matches {pattern[:200]!r}.", example)
+    return [s for s in shapes if any(fnmatch.fnmatch(s.id, own) for own in patterns or ["*"])]
+
+
+def run(
+    project: Project,
+    cache: Cache,
+    subject: Subject,
+    shapes: Sequence[Shape],
+    parts: Collection[Part],
+    rounds: int,
+) -> Results:
+    started = datetime.now(UTC).replace(microsecond=0)
+    found: dict[str, Any] = {}
+    with cache.scratch("bench") as scratch, cache.own_folder("logs", "bench") as logs:
+        wheels = Wheels(
+            subject.install(project, cache, scratch / "ours"),
+            subject.control(project, cache).install(project, cache, scratch / "stock"),
+            logs,
+        )
+        if "cpu" in parts:
+            with progress.step(f"Timing {len(shapes)} shapes"):
+                found["timings"] = tuple(cpu.timings(wheels, shapes, rounds))
+        if "overhead" in parts:
+            with progress.step("Timing a call and the import, with the switch off"):
+                found["overhead"] = cpu.overhead(wheels, shapes, rounds)
+        if "growth" in parts:
+            with progress.step("Measuring at ten times the size"):
+                found["growth"] = tuple(cpu.growth(wheels, shapes))
+        if "simulated-gpu" in parts:
+            simulator = Simulator.install(project, cache)
+            variables = simulator.variables(1, tensorflow=subject.release.version, devices=1)
+            with progress.step("Counting on the simulated GPU"):
+                found["simulations"] = tuple(gpu.simulations(wheels, shapes, variables))
+    return Results(
+        format=1,
+        wheel=subject.identity,
+        started=started,
+        cpu=devices.cpu_name(),
+        threads=THREADS,
+        rounds=rounds,
+        **found,
+    )

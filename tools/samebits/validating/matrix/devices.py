@@ -1,0 +1,65 @@
+"""Which devices this machine has. A simulated one is never taken for a real one."""
+
+import json
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+
+from samebits.base import process
+from samebits.base.cache import Cache
+
+_INSTRUCTION_SETS = {
+    "sse2": set(),
+    "avx2": {"avx2"},
+    "avx512": {"avx512vl", "avx512bw", "avx512dq"},
+}
+
+# In a process of its own, which a broken driver cannot take us down with.
+_ASK_DRIVER = """
+import ctypes, json
+names = []
+try:
+    cuda = ctypes.CDLL("libcuda.so.1")
+except OSError:
+    cuda = None
+NO_DEVICE, ONLY_A_STUB = 100, 34
+code = cuda.cuInit(0) if cuda and not hasattr(cuda, "samebits_simulator_seed") else NO_DEVICE
+if code not in (0, NO_DEVICE, ONLY_A_STUB):
+    raise SystemExit(f"cuInit gave error {code}.")
+if code == 0:
+    device, name = ctypes.c_int(), ctypes.create_string_buffer(256)
+    while cuda.cuDeviceGet(ctypes.byref(device), len(names)) == 0:
+        cuda.cuDeviceGetName(name, len(name), device)
+        names.append(name.value.decode())
+print(json.dumps(names))
+"""
+
+
+def real_gpus(cache: Cache) -> list[str]:
+    """A broken driver is an error: its GPU must not pass for absent."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return []
+    output = process.run(
+        [sys.executable, "-I", "-c", _ASK_DRIVER],
+        log=cache.log("gpus"),
+        failure="The NVIDIA driver could not be asked for its GPUs.",
+        remedy="To do without them, set CUDA_VISIBLE_DEVICES=-1.",
+    )
+    return list(json.loads(output.splitlines()[-1]))
+
+
+def cpu_name() -> str:
+    return f"{_about_cpu('model name') or platform.machine()}, {instruction_sets()[-1]}"
+
+
+def instruction_sets() -> list[str]:
+    """Those of our CPU kernels that this processor has, from the narrowest."""
+    flags = set(_about_cpu("flags").split())
+    return [name for name, needs in _INSTRUCTION_SETS.items() if needs <= flags]
+
+
+def _about_cpu(key: str) -> str:
+    found = re.search(rf"^{key}\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return found[1] if found else ""

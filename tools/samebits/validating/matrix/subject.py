@@ -1,0 +1,89 @@
+"""The wheel under test: which release it is, which patches it claims, and its control."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from samebits.base import digests
+from samebits.base.cache import Cache
+from samebits.base.errors import InputError
+from samebits.base.project import Project
+from samebits.building.wheel.provenance import Provenance
+from samebits.model.patchset.manifest import Route
+from samebits.model.patchset.series import Patch, patches_for
+from samebits.model.release.stock import Stock, stock_wheel
+from samebits.model.release.table import Release, release_of
+from samebits.model.release.wheel_name import WheelName
+from samebits.running.runner import environment
+from samebits.running.runner.environment import Environment
+from samebits.validating.report.model import TestedWheel
+
+
+@dataclass(frozen=True)
+class Subject:
+    path: Path
+    release: Release
+    identity: TestedWheel
+    patches: tuple[Patch, ...]  # Those it claims. A stock wheel is held to its line's whole set.
+    lacks: tuple[str, ...]  # The rest that have cases, as in a wheel of an earlier revision.
+    stock: Stock
+    is_from_source: bool
+
+    @classmethod
+    def of(cls, project: Project, path: Path, control: Stock | None = None) -> "Subject":
+        provenance = Provenance.read(path)
+        version = WheelName.of(path.name).version
+        release = release_of(project, version)
+        claims = provenance.patch_set.patches if provenance else []
+        is_from_source = provenance is not None and provenance.source is not None
+        route: Route = "source" if is_from_source else "overlay"
+        patches = [p for p in patches_for(project, release) if p.manifest.has_form(route)]
+        for claim in claims:
+            if claim.name not in [patch.name for patch in patches]:
+                raise InputError(
+                    f"{path} has the patch {claim.name[:80]!r}, which this samebits does not know.",
+                    "Use the samebits that built it, and the same --patches.",
+                )
+        claimed = {claim.name: claim.digest for claim in claims}
+        absent = [p for p in patches if p.name not in claimed and any(c.ops for c in claims)]
+
+        sha256 = digests.of_file(path)
+        if control is None and provenance is None:
+            control = Stock(path.name, sha256, "file", path)
+        elif control is None and provenance is not None:
+            control = provenance.stock or Stock.pinned(project, release)
+        assert control is not None
+        return cls(
+            path,
+            release,
+            TestedWheel(
+                filename=path.name,
+                sha256=sha256,
+                version=str(version),
+                stock_sha256=control.sha256,
+                patches=claimed,
+            ),
+            patches=tuple(patch for patch in patches if patch not in absent),
+            lacks=tuple(patch.name for patch in absent if patch.cases_path.is_file()),
+            stock=control,
+            is_from_source=is_from_source,
+        )
+
+    @property
+    def python(self) -> str:
+        return WheelName.of(self.path.name).python
+
+    @property
+    def ops(self) -> list[str]:
+        return [op for patch in self.patches for op in patch.manifest.ops]
+
+    def control(self, project: Project, cache: Cache) -> "Subject":
+        """The wheel that it was made from. For a build from source, its line's official one."""
+        return Subject.of(project, self.stock.file or stock_wheel(self.stock, cache))
+
+    def install(
+        self, project: Project, cache: Cache, folder: Path, cuda: bool = False
+    ) -> Environment:
+        """A wheel of ours must bring its own pins. A stock wheel needs them in order to import."""
+        python = environment.interpreter(project, cache, self.python)
+        pins = () if self.identity.patches else self.release.pins
+        return environment.install(cache, python, self.path.resolve(), folder, pins, cuda)

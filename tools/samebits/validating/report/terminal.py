@@ -1,0 +1,67 @@
+"""A report as a table and a few lines."""
+
+from collections.abc import Iterator
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from samebits.validating.report import words
+from samebits.validating.report.grid import Grid, Square
+from samebits.validating.report.model import CellResult, Report
+
+_SHOWN_FAILURES = 10
+
+
+def table(grid: Grid, caption: str = "Cells that passed, or FAIL and how many failed") -> Table:
+    shown = Table("", *grid.axes, "stock", box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
+    shown.caption, shown.caption_justify = caption, "left"
+    for column in shown.columns[1:-1]:
+        column.justify = "right"
+    previous = None
+    for (group, device), squares in grid.rows.items():
+        if group != previous:
+            shown.add_row(Text(group, "bold"))
+        previous = group
+        cells = [cell for square in squares.values() for cell in square.cells]
+        controls = sorted({c.stock.status for c in cells if c.control_failed and c.stock})
+        marks = map(_mark, squares.values())
+        shown.add_row(f"  {words.DEVICES[device]}", *marks, Text(", ".join(controls), "yellow"))
+    return shown
+
+
+def summary(report: Report, wheel: str) -> Iterator[str]:
+    failures = list(report.failures())
+    # One of each kind first, and what is wrong with the values before what else is.
+    kinds: dict[tuple[str, ...], list[CellResult]] = {}
+    for cell in sorted(failures, key=lambda cell: cell.patched.status == "not-ours"):
+        kinds.setdefault((cell.group, cell.device, cell.patched.status), []).append(cell)
+    shown = [cells[0] for cells in kinds.values()][:_SHOWN_FAILURES]
+    shown += [cell for cell in failures if cell not in shown][: _SHOWN_FAILURES - len(shown)]
+    for cell in shown:
+        yield f"FAIL {cell.id}"
+        yield f"  {words.failure(cell)}"
+        yield f"  {words.rerun_command(report, cell, wheel)}"
+    if len(failures) > len(shown):
+        yield f"... and {len(failures) - len(shown)} more failed cells."
+    if failures:
+        yield ""
+    yield from words.devices(report)
+
+
+def verdicts(report: Report) -> Iterator[str]:
+    for group, verdict in report.verdicts.items():
+        if verdict != "unproven":
+            yield f"{group}: {verdict}"
+        elif report.scope.shard:
+            yield f"{group}: unproven in this shard"
+        else:
+            yield f"{group}: unproven; {words.UNPROVEN}"
+
+
+def _mark(square: Square) -> Text:
+    if square.failed:
+        return Text(f"FAIL {square.failed}", "bold red")
+    if square.cells:
+        return Text(str(len(square.cells)), "green")
+    return Text("exempt" if square.exempt else "", "dim")
