@@ -65,7 +65,7 @@ lint: dev-env ## Run ruff, mypy, clang-format and the revision check
 	@$(VENV) -m ruff check
 	@$(VENV) -m ruff format --check
 	@$(VENV) -m mypy
-	@.venv/bin/lint-imports --no-logo
+	@.venv/bin/lint-imports --no-logo --cache-dir .mypy_cache/imports
 	@for cases in patches/*/*.py; do $(VENV) -m mypy --no-error-summary $$cases || exit; done
 	@$(VENV) tools/check_rendered.py
 	@$(VENV) -m samebits patches check

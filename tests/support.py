@@ -146,7 +146,7 @@ def keep_only_image_patches(project):
     dropped = names[names.index("ordered-scatter") : names.index("stateful-random")]
     for name in dropped:
         replace(path, f'  "{name}",\n', "")
-        shutil.rmtree(project.patches / name)
+        shutil.rmtree(project.patches / name, ignore_errors=True)
 
 
 def replace(path, old, new):

@@ -29,7 +29,7 @@ def test_a_crash_names_its_signal(tmp_path):
 
 def test_an_interrupt_ends_grandchildren_too(tmp_path):
     script = (
-        "import signal; from pathlib import Path; from samebits import process\n"
+        "import signal; from pathlib import Path; from samebits.base import process\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "shell = 'sleep 60 & echo $! >new; mv new pid; wait'\n"
         "process.run(['sh', '-c', shell], log=Path('log'), failure='No.')"

@@ -104,13 +104,13 @@ def test_shards_merge_and_a_control_that_never_fails_is_unproven(
 
 def test_each_planted_fault_is_caught(project, matrix, tmp_path, monkeypatch, capsys):
     keep_only_image_patches(project)
-    kernels = project.templates / "kernels"
-    replace(kernels / "exact.h", "#if !defined(__CUDA_ARCH__)", "#if 1")
-    barrier = "    __syncthreads();\n  }"
-    replace(kernels / "image/crop_boxes_grad_gpu.h", barrier, "  }")
-    replace(kernels / "ops/resize_nearest_grad.cu", "GPU_ENTRY(", FAULTS.read_text() + "GPU_ENTRY(")
+    crop = project.patches / "crop-and-resize-grad"
+    replace(project.libraries / "kernel-primitives/exact.h", "#if !defined(__CUDA_ARCH__)", "#if 1")
+    replace(crop / "crop_boxes_grad_gpu.h", "    __syncthreads();\n  }", "  }")
+    nearest = project.patches / "resize-nearest-grad/resize_nearest_grad.cu"
+    replace(nearest, "GPU_ENTRY(", FAULTS.read_text() + "GPU_ENTRY(")
     # Zeros that repeat perfectly, along every axis of the CPU.
-    replace(kernels / "image/crop_boxes_grad_cpu.h", "memcpy(", "sums = {};\n    memcpy(")
+    replace(crop / "crop_boxes_grad_cpu.h", "memcpy(", "sums = {};\n    memcpy(")
     # The build's own lint would stop the first two.
     monkeypatch.setattr(ptx, "require_exact", lambda _: None)
     wheel = Overlay.of(project, Cache.of_user(), stock_of(project, "2.3")).build(tmp_path).wheel

@@ -53,17 +53,17 @@ def test_make_ignores_a_shells_own_variables():
 def test_list_says_why_a_release_lacks_a_patch(samebits, project):
     replace(project.patches / "resize-nearest-grad/patch.toml", "ops =", 'tensorflow = "<2"\nops =')
     rows = [
-        re.split("  +", row) for row in samebits("patches", "list", "--tf", "2.4").out.splitlines()
+        re.split("  +", row) for row in samebits("patches", "list", "--tf", "2.7").out.splitlines()
     ]
     statuses = dict(row[:2] for row in rows)
-    assert statuses["resize-bilinear-grad"] == "fixed upstream in 2.4"
+    assert statuses["resize-bilinear-grad"] == "fixed upstream in 2.7"
     assert statuses["resize-nearest-grad"] == "not applicable"
     assert statuses["crop-and-resize-grad"] == "applied"
     assert "newer than this samebits knows" in samebits("patches", "list", "--tf", "2.99").err
 
 
 def test_list_shows_each_range(samebits):
-    assert re.search("resize-bilinear-grad +<2.4 ", samebits("patches", "list").out)
+    assert re.search("resize-bilinear-grad +<2.7 ", samebits("patches", "list").out)
     found = json.loads(samebits("patches", "list", "--tf", "2.7", "--json").out)
     ops = {patch["name"]: patch["ops"] for patch in found["patches"]}
     assert (ops["add-n"], ops["scatter-add"]) == (["AddN"], ["ResourceScatterAdd"])
@@ -82,10 +82,8 @@ def test_the_table_says_where_each_op_is_patched_fixed_or_open(samebits):
         return [[row["states"][line] for line in lines] for row in rows if op in row["ops"]]
 
     assert states("DenseBincount", "2.2", "2.3") == [[None, "patched"]]
-    assert states("BiasAddGrad", "2.0", "2.1", "2.8") == [
-        ["patched", "fixed upstream", "fixed upstream"],
-        [None, "open", "fixed upstream"],
-    ]
+    assert states("BiasAddGrad", "2.7", "2.8") == [["patched", "fixed upstream"]]
+    assert states("UnsortedSegmentProd", "2.6", "2.7") == [["open", "fixed upstream"]]
 
 
 def test_a_range_for_an_op_that_the_patch_lacks_is_refused(samebits, project):
@@ -95,7 +93,7 @@ def test_a_range_for_an_op_that_the_patch_lacks_is_refused(samebits, project):
 
 
 def test_show_gives_the_reason_and_the_anchors(samebits):
-    assert "Fixed in 2.4" in samebits("patches", "show", "resize-bilinear-grad").out
+    assert "Pull request 39243" in samebits("patches", "show", "resize-bilinear-grad").out
     assert "function BaseSession._do_call" in samebits("patches", "show", "overlay-runtime").out
 
 
@@ -129,7 +127,7 @@ def test_a_stale_revision_fails_until_it_is_locked(samebits, project, flags, ste
     stale = samebits("patches", "check", "--json")
     assert (stale.code, json.loads(stale.out)["stale"]) == (
         1,
-        ["1.14", "1.15", "2.0", "2.1", "2.2", "2.3"],
+        ["1.14", "1.15", "2.0", "2.1", "2.2", "2.3", "2.4", "2.5", "2.6"],
     )
 
     samebits("patches", "lock", *flags)

@@ -1,7 +1,7 @@
 import pytest
 
 from samebits.base.errors import InputError
-from samebits.model.patchset.series import patches_for, series
+from samebits.model.patchset.series import find, patches_for, series
 from samebits.model.release.table import resolve
 from tests.support import replace
 
@@ -29,7 +29,7 @@ def test_a_patch_ends_where_upstream_fixed_the_op(project):
         ("resize-nearest-grad", 'into = "', 'into = "/', "'files[0].into': must be a relative"),
         ("resize-gather", '"image-gather"', '"image-gahter"', "Did you mean 'image-gather'?"),
         ("resize-nearest-grad", "format = 1", "format = ", "line 1"),
-        ("resize-bilinear-grad", '"<2.4"', '"2.4"', "'tensorflow': Invalid specifier"),
+        ("resize-bilinear-grad", '"<2.7"', '"2.7"', "'tensorflow': Invalid specifier"),
         ("overlay-runtime", 'after = "as _module_util"', "", "'edits[0]': give an anchor"),
         ("overlay-runtime", "after =", 'before = "x"\nafter =', "'edits[0]': give only one of"),
         ("overlay-runtime", "after =", "rule =", "'rule' is not for a python file"),
@@ -40,7 +40,7 @@ def test_a_patch_ends_where_upstream_fixed_the_op(project):
     ],
 )
 def test_a_mistake_names_its_file_and_key(project, patch, old, new, message):
-    path = project.patches / patch / "patch.toml"
+    path = find(project, patch).manifest_path
     replace(path, old, new)
     with pytest.raises(InputError) as caught:
         series(project)

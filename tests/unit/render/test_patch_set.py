@@ -51,8 +51,8 @@ def test_the_routes_differ_only_in_glue(project):
 @pytest.mark.parametrize(
     ("path", "old", "new"),
     [
-        ("templates/kernels/gather.h", "0.5f", "0.25f"),
-        ("patches/overlay-runtime/patch.toml", "on_import()", "on_import(1)"),
+        ("templates/lib/image-gather/gather.h", "0.5f", "0.25f"),
+        ("templates/lib/overlay-runtime/patch.toml", "on_import()", "on_import(1)"),
         ("build/releases.toml", "protobuf<3.21", "protobuf<3.20"),
         ("build/bazel/rules.bzl", "-O2", "-O3"),
         ("build/locks/compilers.toml", "cuda-nvcc-12.1", "cuda-nvcc-12.2"),
@@ -89,7 +89,7 @@ def test_a_mistake_in_a_template_names_its_line(project, mistake):
 
 def test_a_missing_template_names_its_manifest(project):
     (project.libraries / "kernel-primitives/gpu.h").unlink()
-    with pytest.raises(InputError, match=r"patch\.toml: 'files\[0\]\.templates' names kernels/gpu"):
+    with pytest.raises(InputError, match=r"patch\.toml: 'files\[0\]\.templates' names gpu"):
         render(project)
 
 

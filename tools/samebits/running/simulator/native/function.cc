@@ -27,7 +27,8 @@ const Kernel* Translate(std::string_view image, const std::string& name) {
   fwrite(image.data(), 1, image.size(), request);
   if (fflush(request)) FaultIn(name, "cannot write a temporary file");
   const std::string command =
-      "\"$SAMEBITS_SIMULATOR_PYTHON\" -I -m samebits.running.simulator.translator "
+      "\"$SAMEBITS_SIMULATOR_PYTHON\" -I -m "
+      "samebits.running.simulator.translator "
       "</dev/fd/" +
       std::to_string(fileno(request));
   FILE* reply = popen(command.c_str(), "r");
