@@ -49,17 +49,19 @@ pr: env ## Prepare a pull request for upstream: make pr PATCH=NAME SRC=DIR [TEST
 fetch: env ## Download what that wheel needs, so that OFFLINE=1 works: make fetch TF=2.3
 	@$(VENV) -m samebits fetch $(TARGET)
 
-test: lint ## Run the checks, on real wheels of 2.3 and the newest line too
-	@$(VENV) -m pytest -m "not slow"
+PYTEST := $(VENV) -m pytest -n 2
 
-test-slow: dev-env ## Run the rest, each of which builds a further wheel or checkout
-	@$(VENV) -m pytest -m slow
+test: lint ## Run the main checks, on a real wheel of TensorFlow 2.3 too
+	@$(PYTEST) -m "not slow"
+
+test-slow: dev-env ## Run the rest: the newest TensorFlow, and the commands from end to end
+	@$(PYTEST) -m slow
 
 test-lines: dev-env ## Build a wheel of every line and run its matrix: make test-lines [TF="2.8 2.15"]
 	@$(VENV) -m pytest -v tests/lines/every_line.py $${TF:+--lines="$$TF"}
 
-test-quick: lint ## Run the checks that need no TensorFlow and no compiler
-	@$(VENV) -m pytest --ignore=tests/wheels --ignore=tests/simulator
+test-quick: dev-env ## Run the tests that need no TensorFlow and no compiler
+	@$(PYTEST) tests/unit
 
 lint: dev-env ## Run ruff, mypy, clang-format and the revision check
 	@$(VENV) -m ruff check

@@ -12,8 +12,17 @@ from samebits.base import digests
 from samebits.base.cache import Cache
 from tests import support
 
+pytest_plugins = ["tests.wheels.fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "e2e":
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture

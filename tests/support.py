@@ -5,10 +5,10 @@ import csv
 import hashlib
 import shutil
 import subprocess
-import tomllib
 import zipfile
 
 from samebits.base.project import Project
+from samebits.model.patchset.series import series
 from samebits.model.release.stock import Stock
 from samebits.model.release.table import pinned_row, resolve
 
@@ -139,14 +139,16 @@ def copy_project(folder):
     return Project(folder)
 
 
-def keep_only_image_patches(project):
-    """For a test that compiles everything again, and needs no more."""
-    path = project.patches / "series.toml"
-    names = tomllib.loads(path.read_text())["patches"]
-    dropped = names[names.index("ordered-scatter") : names.index("stateful-random")]
-    for name in dropped:
-        replace(path, f'  "{name}",\n', "")
-        shutil.rmtree(project.patches / name, ignore_errors=True)
+def keep_only(project, *names):
+    """Those patches and what they require, for a test that must compile or prove again."""
+    kept = set(names)
+    every = series(project)
+    for patch in reversed(every):
+        if patch.name in kept:
+            kept.update(patch.manifest.requires)
+        else:
+            replace(project.patches / "series.toml", f'  "{patch.name}",\n', "")
+            shutil.rmtree(patch.manifest_path.parent)
 
 
 def replace(path, old, new):

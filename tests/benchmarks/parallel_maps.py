@@ -36,8 +36,8 @@ def main(line):
     project, cache = Project.own(), Cache.of_user()
     subject = Subject.of(project, build(line, "dist"))
     with cache.scratch("benchmark") as scratch, contextlib.ExitStack() as stack:
-        stock = subject.control(project, cache).install(project, cache, scratch / "stock")
-        patched = subject.install(project, cache, scratch / "ours")
+        stock = subject.control(project, cache).environment(project, cache)
+        patched = subject.environment(project, cache)
         workers = [
             stack.enter_context(Worker.start(env, NO_GPU | switch, scratch / f"{i}", threads=0))
             for i, (env, switch) in enumerate(

@@ -28,7 +28,7 @@ def test_the_default_matrix_passes_whole(line, project, tmp_path):
     try:
         samebits("matrix", "--wheel", built["wheel"], "--out", REPORTS)
         subject = Subject.of(project, Path(built["wheel"]))
-        installed = subject.install(project, Cache.of_user(), tmp_path / "installed")
+        installed = subject.environment(project, Cache.of_user())
         for name in ("random_maps.py", "stateful_random.py"):
             check([installed.python, INSIDE / name], env=variables())
     finally:

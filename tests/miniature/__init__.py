@@ -63,9 +63,9 @@ def create(layout, folder, wheel=None):
     return folder
 
 
-def create_in_cache(layout):
+def create_in_cache(layout, name="checkout"):
     """At the same path every time, so that Bazel's output is used again."""
-    folder = Cache.of_user().path("scratch", f"miniature {layout}")
+    folder = Cache.of_user().path("scratch", f"miniature {layout} {name}")
     files.remove(folder)
     return create(layout, folder)
 

@@ -1,22 +1,23 @@
 """Builds, installs and drives real wheels."""
 
 import contextlib
-import functools
 import json
 import subprocess
 import sys
 import tempfile
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import FileLock
 
 from samebits.base.cache import Cache
 from samebits.base.project import Project
 from samebits.model.release.stock import Stock, stock_wheel
-from samebits.model.release.table import Release, resolve
+from samebits.model.release.table import Release
 from samebits.running.runner.environment import Environment, interpreter
 from samebits.running.runner.worker import NO_GPU, Worker
 from samebits.running.simulator.machine import Simulator
+from samebits.validating.matrix.subject import Subject
 
 INSIDE = Path(__file__).with_name("inside")
 QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2", **NO_GPU}
@@ -48,32 +49,38 @@ def variables(**settings):
 
 @dataclass(frozen=True)
 class Installed:
-    """A +det wheel in a fresh environment, and the stock wheel unpacked beside it."""
+    """A +det wheel and the stock one, each in an environment. Parallel workers share `folder`."""
 
     release: Release
     wheel: Path
-    python: Path
-    stock: Path
+    environment: Environment
+    stock_environment: Environment
 
     @classmethod
     def create(cls, line, folder):
-        release = resolve(Project.own(), line)
-        wheel = build(line, folder / "dist")
-        python = Environment(folder / "venv").python
-        check([python_for(release), "-m", "venv", folder / "venv"])
-        # Not the new environment's own pip, which for Python 3.7 is too old to backtrack.
-        pip = [python_for(release), "-m", "pip", "--python", python]
-        check([*pip, "install", "--no-compile", wheel], env=variables())
-        with zipfile.ZipFile(official(release)) as archive:
-            members = [name for name in archive.namelist() if "/include/" not in name]
-            archive.extractall(folder / "stock", members)
-        return cls(release, wheel, python, folder / "stock")
+        project, cache = Project.own(), Cache.of_user()
+        subject = Subject.of(project, build(line, folder))
+        sides = (subject, subject.control(project, cache))
+        return cls(subject.release, subject.path, *(s.environment(project, cache) for s in sides))
 
-    @functools.cached_property
+    @property
+    def python(self):
+        return self.environment.python
+
+    @property
+    def stock(self):
+        """For PYTHONPATH."""
+        return next(self.stock_environment.root.glob("lib/python*/site-packages"))
+
+    @property
     def matrix(self):
         """What its default matrix printed. The reports are beside the wheel."""
-        command = [sys.executable, "-m", "samebits", "matrix", "--wheel", self.wheel]
-        return check(command, env=variables()).stdout
+        printed = self.wheel.with_suffix(".txt")
+        with FileLock(printed.with_suffix(".lock")):
+            if not printed.exists():
+                command = [sys.executable, "-m", "samebits", "matrix", "--wheel", self.wheel]
+                printed.write_text(check(command, env=variables()).stdout)
+        return printed.read_text()
 
     def run(self, script, **settings):
         return check([self.python, "-c", script], env=variables(**settings))
@@ -83,7 +90,7 @@ class Installed:
         with (
             tempfile.NamedTemporaryFile() as log,
             Worker.start(
-                Environment(self.python.parents[1]),
+                self.environment,
                 NO_GPU | {name: str(value) for name, value in settings.items()},
                 Path(log.name),
                 threads=threads,

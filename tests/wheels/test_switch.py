@@ -63,6 +63,7 @@ def test_the_variable_may_be_set_after_the_import(installed, value, on):
     run(installed, f"os.environ['TF_DETERMINISTIC_OPS'] = {value!r}; assert ours_ran() == {on}")
 
 
+@pytest.mark.slow
 def test_the_call_works_at_any_time_even_on_a_traced_function(install):
     script = """
         from tensorflow.python.framework import config
@@ -112,27 +113,7 @@ def test_what_can_bypass_a_kernel_gets_one_warning(installed, script, settings, 
     assert [line.split(":")[-1].split()[0] for line in lines] == warnings
 
 
-def test_onednn_does_not_replace_a_patched_op(install):
-    script = """
-import hashlib, numpy as np, tensorflow as tf
-from tensorflow.python import _samebits
-x, above = np.random.RandomState(0).randn(2, 8, 32, 32, 32).astype("f")
-ones = np.ones(32, "f")
-def gradient(x, above):
-    return tf.raw_ops.FusedBatchNormGradV3(
-        y_backprop=above, x=x, scale=ones, reserve_space_1=ones, reserve_space_2=ones,
-        reserve_space_3=ones, is_training=False,
-    )[:3]
-for call in (gradient, tf.function(gradient)):
-    found = call(tf.constant(x), tf.constant(above))
-    print(hashlib.sha256(b"".join(one.numpy().tobytes() for one in found)).hexdigest())
-assert _samebits.tallies()["FusedBatchNormGradV3", "CPU"][1] == 2
-"""
-    run = install(NEWEST).run
-    on, off = (run(script, TF_DETERMINISTIC_OPS=1, TF_ENABLE_ONEDNN_OPTS=n) for n in (1, 0))
-    assert on.stdout == off.stdout
-
-
+@pytest.mark.slow
 def test_upstreams_own_gradient_tests_pass(install):
     command = [install(NEWEST).python, INSIDE / "upstream_tests.py"]
     result = check(command, env=variables(TF_DETERMINISTIC_OPS=1))

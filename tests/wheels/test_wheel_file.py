@@ -23,7 +23,8 @@ def checksums(wheel):
 
 def test_the_record_is_true_and_pip_is_content(installed):
     assert_record_is_true(installed.wheel)
-    check([installed.python, "-m", "pip", "check"], env=variables())
+    pip = [python_for(installed.release), "-m", "pip", "--python", installed.python]
+    check([*pip, "check"], env=variables())
 
 
 def test_all_else_is_stocks_the_licence_included(installed):

@@ -16,6 +16,7 @@ from samebits.base.toolchain.lock import read_lock
 # To have these again takes the network. The others are only built again.
 _DOWNLOADED = {"answers", "dependencies", "downloads", "sources", "stock", "toolchains"}
 _BUILT = {"bazel", "frameworks", "logs", "receipts", "scratch", "simulator", "trees", "workspaces"}
+_BUILT |= {"environments"}
 _LINE = re.compile(r"(?:^|-)(\d+\.\d+)[.-](?!json)")  # An answer ends with a Python.
 
 

@@ -89,8 +89,8 @@ def matrix(
     folder = out or subject.path.parent
     if not cells:
         files.require_writable(folder)
+    stations = planned.stations(project, cache)
     with (
-        planned.stations(project, cache) as stations,
         cache.own_folder("logs", "matrix") as logs,
         _watching(planned) as on_cell,
     ):

@@ -9,6 +9,7 @@ from samebits.base import process, progress
 from samebits.base.errors import InputError
 from samebits.base.project import Project
 from samebits.cli.common import offline_option, patches_option, user_cache
+from samebits.running.runner.environment import install, interpreter
 from samebits.running.simulator.machine import Simulator
 from samebits.validating.matrix.subject import Subject
 
@@ -32,7 +33,9 @@ def simulate(
     simulator = Simulator.install(project, cache)
     seed = secrets.randbits(32) if seed is None else seed
     with cache.scratch("simulate") as scratch:
-        environment = subject.install(project, cache, scratch / "environment")
+        # An environment of its own, since the command may change it.
+        python = interpreter(project, cache, subject.python)
+        environment = install(cache, python, subject.path.resolve(), scratch / "venv", subject.pins)
         path = os.pathsep.join([str(environment.python.parent), *os.get_exec_path()])
         if shutil.which(command[0], path=path) is None:
             raise InputError(f"There is no program {command[0][:200]!r}.")

@@ -55,7 +55,9 @@ def compile_library(
     startup += [f"--output_base={cache.path('bazel', key)}"]
     startup += ["--nosystem_rc", "--nohome_rc", "--bazelrc=bazelrc", *flags.startup]
     is_remote = any(flag.startswith("--remote_executor") for flag in flags.build)
-    build = ["--define=toolchain=whole"] if is_remote else []
+    # With the disk cache, going back to an earlier set of patches compiles nothing.
+    build = [f"--disk_cache={cache.path('bazel', f'actions-{key}')}"]
+    build += ["--define=toolchain=whole"] if is_remote else []
     log = cache.log(f"bazel-{key}")
     with progress.step("Compiling the CPU and CUDA kernels"):
         process.run(

@@ -17,7 +17,7 @@ from samebits.model.cases import catalog
 from samebits.model.patchset.series import Patch
 from samebits.model.release.table import Release
 from samebits.model.release.wheel_name import WheelName
-from samebits.running.runner import environment
+from samebits.running.runner import kept
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,9 @@ class Delivery:
             files.require_writable(out)
             with cache.scratch(self.key) as scratch:
                 wheel = make(scratch)
-                python = environment.interpreter(project, cache, WheelName.of(wheel.name).python)
-                installed = environment.install(cache, python, wheel, scratch / "environment")
-                proof = prove(cases, installed, cache.log(f"proof-{self.key}"), self.counts_calls)
                 sha256 = digests.of_file(wheel)
+                installed = kept.environment(project, cache, wheel, sha256)
+                proof = prove(cases, installed, cache.log(f"proof-{self.key}"), self.counts_calls)
                 with files.staged(out / wheel.name) as staging:
                     shutil.copyfile(wheel, staging)
             receipt.write_text(f"{sha256} {wheel.name}")

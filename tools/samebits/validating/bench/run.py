@@ -42,12 +42,9 @@ def run(
 ) -> Results:
     started = datetime.now(UTC).replace(microsecond=0)
     found: dict[str, Any] = {}
-    with cache.scratch("bench") as scratch, cache.own_folder("logs", "bench") as logs:
-        wheels = Wheels(
-            subject.install(project, cache, scratch / "ours"),
-            subject.control(project, cache).install(project, cache, scratch / "stock"),
-            logs,
-        )
+    with cache.own_folder("logs", "bench") as logs:
+        stock = subject.control(project, cache).environment(project, cache)
+        wheels = Wheels(subject.environment(project, cache), stock, logs)
         if "cpu" in parts:
             with progress.step(f"Timing {len(shapes)} shapes"):
                 found["timings"] = tuple(cpu.timings(wheels, shapes, rounds))

@@ -3,8 +3,8 @@
 import os
 import platform
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
@@ -94,8 +94,7 @@ class Matrix:
             for case in dict.fromkeys(cell.case for cell in self.cells)
         )
 
-    @contextmanager
-    def stations(self, project: Project, cache: Cache) -> Iterator[Stations]:
+    def stations(self, project: Project, cache: Cache) -> Stations:
         """Installs the wheel and its control, each in a clean environment."""
         variables: dict[Device, Mapping[str, str]] = {"cpu": NO_GPU}
         if "simulated-gpu" in self.devices:
@@ -106,16 +105,15 @@ class Matrix:
         control = self.subject.control(project, cache)
         wheels: dict[Side, Subject] = {"patched": self.subject, "stock": control}
         stations: dict[tuple[Side, Device], Station] = {}
-        with cache.scratch("matrix") as scratch:
-            for side, wheel in wheels.items():
-                plain = wheel.install(project, cache, scratch / side)
-                stations |= {(side, device): Station(plain, v) for device, v in variables.items()}
-                if "gpu" in self.devices:
-                    # Apart, because NVIDIA's libraries could be found before the simulator's.
-                    real = wheel.install(project, cache, scratch / f"{side}-cuda", cuda=True)
-                    search = {"LD_LIBRARY_PATH": real.cuda_search_path()}
-                    stations[side, "gpu"] = Station(real, search | _SHARE_THE_GPU)
-            yield stations
+        for side, wheel in wheels.items():
+            plain = wheel.environment(project, cache)
+            stations |= {(side, device): Station(plain, v) for device, v in variables.items()}
+            if "gpu" in self.devices:
+                # Apart, because NVIDIA's libraries could be found before the simulator's.
+                real = wheel.environment(project, cache, cuda=True)
+                search = {"LD_LIBRARY_PATH": real.cuda_search_path()}
+                stations[side, "gpu"] = Station(real, search | _SHARE_THE_GPU)
+        return stations
 
     def run(
         self,

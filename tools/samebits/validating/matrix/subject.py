@@ -13,7 +13,7 @@ from samebits.model.patchset.series import Patch, patches_for
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import Release, release_of
 from samebits.model.release.wheel_name import WheelName
-from samebits.running.runner import environment
+from samebits.running.runner import kept
 from samebits.running.runner.environment import Environment
 from samebits.validating.report.model import TestedWheel
 
@@ -80,10 +80,10 @@ class Subject:
         """The wheel that it was made from. For a build from source, its line's official one."""
         return Subject.of(project, self.stock.file or stock_wheel(self.stock, cache))
 
-    def install(
-        self, project: Project, cache: Cache, folder: Path, cuda: bool = False
-    ) -> Environment:
-        """A wheel of ours must bring its own pins. A stock wheel needs them in order to import."""
-        python = environment.interpreter(project, cache, self.python)
-        pins = () if self.identity.patches else self.release.pins
-        return environment.install(cache, python, self.path.resolve(), folder, pins, cuda)
+    @property
+    def pins(self) -> tuple[str, ...]:
+        """A wheel of ours must bring its own. A stock wheel needs them in order to import."""
+        return () if self.identity.patches else self.release.pins
+
+    def environment(self, project: Project, cache: Cache, cuda: bool = False) -> Environment:
+        return kept.environment(project, cache, self.path, self.identity.sha256, self.pins, cuda)

@@ -30,7 +30,7 @@ def run(
     gpus = real_gpus(cache)
     passes: dict[tuple[str, str], bool] = {}
     with cache.scratch("unit-tests") as scratch:
-        environment = wheel.install(project, cache, scratch / "environment", cuda=bool(gpus))
+        environment = wheel.environment(project, cache, cuda=bool(gpus))
         variables = (
             {"LD_LIBRARY_PATH": environment.cuda_search_path()}
             if gpus

@@ -100,7 +100,7 @@ def _studio(project: Project, cache: Cache, wheel: Subject, folder: Path) -> Ite
     simulator = Simulator.install(project, cache)
     log = cache.log(f"gpu-kit-{wheel.identity.version}")
     with cache.scratch("gpu-kit") as scratch:
-        environment = wheel.install(project, cache, scratch / "environment")
+        environment = wheel.environment(project, cache)
         is_stock = not wheel.identity.patches
         # With the switch on, a new line's stock kernels raise.
         variables = simulator.variables(

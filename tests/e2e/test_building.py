@@ -15,11 +15,11 @@ from samebits import cli
 from samebits.base import digests
 from samebits.base.cache import Cache
 from samebits.building.wheel import archive
-from samebits.model.release import choose
 from samebits.model.release.stock import stock_wheel
-from tests.support import ROOT, git, keep_only_image_patches, replace
+from samebits.model.release.table import resolve
+from tests.e2e.remote_cache import serving
+from tests.support import ROOT, git, keep_only, replace, stock_of
 from tests.wheels.harness import check
-from tests.wheels.remote_cache import serving
 
 
 @pytest.fixture
@@ -56,7 +56,6 @@ def closed_url():
         yield f"http://127.0.0.1:{closed.getsockname()[1]}"
 
 
-@pytest.mark.slow
 def test_from_git_with_a_cold_cache_interrupted_offline_and_sharing_a_remote_cache(
     install, clone, tmp_path, closed_url, remote_cache
 ):
@@ -118,32 +117,27 @@ def test_from_git_with_a_cold_cache_interrupted_offline_and_sharing_a_remote_cac
     finish(offline("matrix", "--wheel", wheel, "--cell", "*Boxes,float32,channels=3/cpu/oracle"))
 
 
-@pytest.mark.slow
-def test_a_vendors_wheel_for_another_python_is_built_and_is_its_own_control(
-    project, tmp_path, capsys
-):
-    """The official wheel for 3.7, renamed as a vendor would, with no table to vouch for it."""
-    keep_only_image_patches(project)
-    cache = Cache.of_user()
-    official = choose.from_index(project, cache, "2.3", "3.7")
-    assert (official.origin, official.name.python) == ("index", "3.7")
-    vendors = tmp_path / official.name.changed("2.3.4+acme")
-    stems = "tensorflow-2.3.4", "tensorflow-2.3.4+acme"
+def test_a_vendors_wheel_in_cxx11_is_built_and_is_its_own_control(project, tmp_path, capsys):
+    """The official 2.0, renamed as a vendor would, with no table to vouch for it."""
+    cache, official = Cache.of_user(), stock_of(project, "2.0")
+    assert "-std=c++11" in resolve(project, "2.0").cxx_flags
+    vendors = tmp_path / official.name.changed("2.0.4+acme")
+    stems = "tensorflow_gpu-2.0.4", "tensorflow_gpu-2.0.4+acme"
     archive.rewrite(stock_wheel(official, cache), vendors, *stems, {})
 
     def samebits(*arguments):
         assert cli.run(list(map(str, arguments)), project) == 0
         return capsys.readouterr().out
 
-    samebits("patches", "lock", "--amend")
     samebits("wheel", "--from-wheel", vendors, "--out", tmp_path / "dist")
     (wheel,) = (tmp_path / "dist").iterdir()
-    assert re.match(r"tensorflow-2\.3\.4\+det\.\d+\.vendor\.h\w+-cp37-cp37m-", wheel.name)
+    assert re.match(r"tensorflow_gpu-2\.0\.4\+det\.\d+\.vendor\.h\w+-cp37-cp37m-", wheel.name)
     sha256 = digests.of_file(vendors)
     vendors.unlink()
-    cells = ["--cell", "*Boxes,float32,channels=3/*/oracle"]
+    cells = ["--cell", "*Boxes,float32,channels=3/*/oracle", "--cell", "cudnn-algorithms/*"]
     report = json.loads(samebits("matrix", "--json", "--wheel", wheel, *cells))
     assert (report["wheel"]["stock_sha256"], report["hosts"][0]["python"]) == (sha256, "3.7")
+    assert report["verdicts"]["cudnn-settings"] == "passed"
 
 
 def test_from_a_folder_and_over_a_damaged_wheel(install, clone, tmp_path):
@@ -162,26 +156,26 @@ def test_from_a_folder_and_over_a_damaged_wheel(install, clone, tmp_path):
     [
         # The swap runs and reports success, but on an entry that nothing reads.
         (
-            "templates/kernels/overlay/registry.cc.j2",
+            "templates/lib/overlay-runtime/registry.cc.j2",
             "entry->factory.reset(",
             "entry = new Registration;\n  entry->factory.reset(",
             1,
-            "CropAndResizeGradImage: our kernel ran 0 of 20 times",
+            "ResizeNearestNeighborGrad: our kernel ran 0 of 20 times",
         ),
         (
-            "templates/kernels/ops/group.cu",
+            "patches/resize-nearest-grad/resize_nearest_grad.cu",
             "GPU_ENTRY(",
             "#ifdef __CUDACC__\n__global__ void racy(float* x) { atomicAdd(x, 1); }\n#endif\n"
             "GPU_ENTRY(",
             1,
             "a float atomic",
         ),
-        ("templates/kernels/overlay/exports.cc", "return true;", "oops;", 3, "error: 'oops'"),
+        ("templates/lib/overlay-runtime/exports.cc", "return true;", "oops;", 3, "error: 'oops'"),
     ],
     ids=["takeover-without-effect", "float-atomic", "compile-error"],
 )
 def test_a_bad_build_gives_no_wheel(project, tmp_path, capsys, path, old, new, code, message):
-    keep_only_image_patches(project)
+    keep_only(project, "resize-nearest-grad")
     replace(project.root / path, old, new)
     assert cli.run(["wheel", "2.3", "--out", str(tmp_path / "dist")], project) == code
     assert message in capsys.readouterr().err

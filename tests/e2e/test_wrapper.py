@@ -11,9 +11,9 @@ import pytest
 from samebits.base.cache import Cache
 from samebits.base.project import Project
 from samebits.building.pipeline.overlay import Overlay
-from samebits.running.runner import environment
-from tests.support import ROOT, stock_of
-from tests.wheels.harness import INSIDE, check, python_for, variables
+from samebits.running.runner import kept
+from tests.support import keep_only, stock_of
+from tests.wheels.harness import INSIDE, check, variables
 
 FIXTURE = Path(__file__).with_name("switch-fixture")
 FOLLOWS_THE_SWITCH = ["ours", "stock", "ours"]
@@ -30,16 +30,17 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize(("line", "registry"), [("2.3", "single"), ("2.22", "versioned")])
-def test_every_pairing_of_kernels(tmp_path, line, registry):
-    project, cache = Project(ROOT, private=(FIXTURE,)), Cache.of_user()
+def test_every_pairing_of_kernels(project, tmp_path, line, registry):
+    keep_only(project, "overlay-runtime")
+    project, cache = Project(project.root, private=(FIXTURE,)), Cache.of_user()
     overlay = Overlay.of(project, cache, stock_of(project, line))
     release = overlay.patch_set.release
     assert release.registry == registry
 
-    wheel = overlay.build(tmp_path).wheel
-    assert ".private.h" in wheel.name
-    python = environment.install(cache, python_for(release), wheel, tmp_path / "venv").python
-    result = check([python, INSIDE / "switch_fixture.py"], env=variables())
+    built = overlay.build(tmp_path)
+    assert ".private.h" in built.wheel.name
+    installed = kept.environment(project, cache, built.wheel, built.sha256)
+    result = check([installed.python, INSIDE / "switch_fixture.py"], env=variables())
     refusals = {
         name: [answer if "Error" in answer else "OutOfRangeError" for answer in answers]
         for name, answers in EXPECTED.items()

@@ -1,7 +1,7 @@
-"""Real wheels, built once in the user's own cache, and installed with plain pip."""
+"""Real wheels, built once in the user's own cache."""
 
 import contextlib
-import shutil
+import functools
 
 import pytest
 
@@ -10,20 +10,13 @@ from tests.wheels.harness import Installed
 
 
 @pytest.fixture(scope="session")
-def install(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheels")
-    made = {}
-
-    def once(line):
-        if line not in made:
-            made[line] = Installed.create(line, folder / line)
-        return made[line]
-
-    yield once
-    shutil.rmtree(folder)
+def install(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    return functools.cache(lambda line: Installed.create(line, shared / f"wheel-{line}"))
 
 
-@pytest.fixture(scope="session", params=["2.3", NEWEST])
+@pytest.fixture(scope="session", params=["2.3", pytest.param(NEWEST, marks=pytest.mark.slow)])
 def installed(request, install):
     return install(request.param)
 

@@ -24,19 +24,14 @@ from tests.wheels.harness import check, simulation, variables
 
 @pytest.fixture(scope="module")
 def checkout():
-    folder = miniature.create_in_cache("new")
+    folder = miniature.create_in_cache("new", "fork")
     git(folder, "config", "user.name", "A User")
     git(folder, "config", "user.email", "user@example.com")
     return folder
 
 
-@pytest.mark.parametrize(
-    ("patch", "tests"),
-    [("resize-nearest-grad", 24), pytest.param("crop-and-resize-grad", 12, marks=pytest.mark.slow)],
-)
-def test_a_branch_builds_and_passes_the_tests_that_it_adds(
-    checkout, install, tmp_path, patch, tests
-):
+def test_a_branch_builds_and_passes_the_tests_that_it_adds(checkout, install, tmp_path):
+    patch = "resize-nearest-grad"
     validated = install(NEWEST)
     assert "cells passed" in validated.matrix
     command = [sys.executable, "-m", "samebits", "pr", "prepare", patch, "--src", checkout]
@@ -45,12 +40,11 @@ def test_a_branch_builds_and_passes_the_tests_that_it_adds(
     check(command)  # It keeps the result, since the branch has not moved.
     tree = git(checkout, "rev-parse", f"{tip}^{{tree}}")[:10]
     text = (tmp_path / patch / "description.md").read_text()
-    assert f"(git tree {tree}), the {tests} new tests pass, on a simulated GPU." in text
+    assert f"(git tree {tree}), the 24 new tests pass, on a simulated GPU." in text
     assert "wheel, 0 of them pass." in text
     assert "has not been built" not in text
 
 
-@pytest.mark.slow
 def test_the_other_pull_requests_merge_in_turn_and_pass_their_tests(checkout, install, tmp_path):
     """In one build, since each takes minutes."""
     project, validated = Project.own(), install(NEWEST)
@@ -58,7 +52,7 @@ def test_the_other_pull_requests_merge_in_turn_and_pass_their_tests(checkout, in
     git(checkout, "switch", "--create", "merged", "master")
     changes = []
     for patch in series(project):
-        if patch.manifest.pull_request and not patch.name.startswith(("resize", "crop")):
+        if patch.manifest.pull_request and patch.name != "resize-nearest-grad":
             changes.append(Change.of(project, patch, Checkout.in_folder(checkout), 2026))
             command = [sys.executable, "-m", "samebits", "pr", "prepare", patch.name]
             command += ["--src", checkout, "--base", "merged", "--wheel", validated.wheel]
@@ -68,7 +62,7 @@ def test_the_other_pull_requests_merge_in_turn_and_pass_their_tests(checkout, in
     whole = replace(changes[-1], patches=[replace(changes[-1].patches[-1], edits=edits)])
     branch = Branch(repository_in(checkout), changes[-1].patch.name)
     tried = trial.run(project, Cache.of_user(), whole, branch, "3.11", BazelFlags())
-    assert (len(changes), tried.passed, tried.control_passed) == (8, 18, 0)
+    assert (len(changes), tried.passed, tried.control_passed) == (9, 30, 0)
 
 
 def test_the_add_n_anchors_match_the_header_in_the_2_3_wheel(install):
