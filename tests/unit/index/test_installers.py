@@ -1,4 +1,4 @@
-"""Real pip and uv, with the commands that the docs and the front page give."""
+"""Real pip and uv, with the commands that the docs and the home page give."""
 
 import re
 import subprocess
@@ -76,7 +76,7 @@ def test_a_name_may_be_written_any_way_and_the_folder_needs_no_server(index, roo
     assert get("--index-url", f"{root.as_uri()}/simple/", "TensorFlow_GPU")[1] == ["1.14.0+det.1"]
 
 
-def test_the_front_pages_line_gets_our_wheel_or_none(installer, get, public, published, root):
+def test_the_home_pages_line_gets_our_wheel_or_none(installer, get, public, published, root):
     prefix = "uv pip install" if installer == "uv" else "pip install"
     line = re.search(rf"{prefix} (\S+) THIS_PAGE/simple/ (\S+)", Page(root / "index.html").text)
     option, pin = line.groups()

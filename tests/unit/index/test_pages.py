@@ -67,7 +67,7 @@ def test_names_are_normalised_and_every_link_is_relative_and_leads_somewhere(ind
             assert (page.parent / unquote(link["href"].partition("#")[0])).exists()
 
 
-def test_the_front_page_has_patches_devices_report_and_install_lines(published, root):
+def test_the_home_page_has_patches_devices_report_and_install_lines(published, root):
     page = Page(root / "index.html")
     assert f"{NEAREST} ResizeNearestNeighborGrad CPU simulated GPU {CROP}" in page.text
     assert "Other patches overlay-runtime" in page.text
@@ -100,10 +100,10 @@ def test_a_reason_and_a_gpus_name_stay_text(index, wheel, root):
     makers.write_report(wheel, gpu="<img src=x>")
     index("add", wheel)
     index("yank", wheel, "--reason", HOSTILE)
-    front, folder = Page(root / "index.html"), root / "simple/tensorflow"
-    assert f"Yanked: {HOSTILE}" in front.text
-    assert "pip install" not in front.text
-    assert (front.tags.count("script"), front.tags.count("img")) == (1, 0)
+    home, folder = Page(root / "index.html"), root / "simple/tensorflow"
+    assert f"Yanked: {HOSTILE}" in home.text
+    assert "pip install" not in home.text
+    assert (home.tags.count("script"), home.tags.count("img")) == (1, 0)
     assert (folder / "index.html").read_bytes().isascii()
     assert [link["data-yanked"] for link in Page(folder / "index.html").links] == [HOSTILE]
     assert as_json(folder)["files"][0]["yanked"] == HOSTILE

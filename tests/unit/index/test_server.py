@@ -53,11 +53,11 @@ def ask(site):
     return request
 
 
-def test_it_listens_on_loopback_and_serves_the_front_page(site, ask):
+def test_it_listens_on_loopback_and_serves_the_home_page(site, ask):
     assert urlsplit(site.url).hostname == "127.0.0.1"
-    front = ask("/")
-    assert front.headers["Content-Type"] == "text/html; charset=utf-8"
-    assert front.body == (site.root / "index.html").read_bytes()
+    home = ask("/")
+    assert home.headers["Content-Type"] == "text/html; charset=utf-8"
+    assert home.body == (site.root / "index.html").read_bytes()
     assert json.loads(ask("/simple/index.json").body)["projects"] == [{"name": "tensorflow-gpu"}]
 
 

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from samebits.validating.report import junit, page, storage, words
+from samebits.validating.report import junit, messages, page, storage
 from samebits.validating.report.model import Report
 
 STORED = Path(__file__).with_name("format-1.json")
@@ -98,7 +98,7 @@ def test_a_gpu_is_always_called_simulated_or_real(samebits, stored):
 
 def test_the_rerun_command_survives_a_shell(stored):
     report = Report(**stored)
-    command = words.rerun_command(report, report.cells[0], "my $(dist)/a.whl")
+    command = messages.rerun_command(report, report.cells[0], "my $(dist)/a.whl")
     assert shlex.split(command)[3:] == ["my $(dist)/a.whl", "--cell", report.cells[0].id]
 
 

@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from samebits.diagnosing.rerun import events, words
+from samebits.diagnosing.rerun import events, messages
 from samebits.diagnosing.rerun.diagnosis import diagnose
 from samebits.diagnosing.rerun.remedy import remedy
 from samebits.diagnosing.rerun.runs import Run
@@ -97,7 +97,7 @@ def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
     )
     found = diagnose(program, 2, None)
     assert (found.repeats, found.vanished) == (False, True)
-    assert "vanished under close watching" in "\n".join(words.as_lines(found, None))
+    assert "vanished under close watching" in "\n".join(messages.as_lines(found, None))
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from samebits.shipping.index.admission import Admitted, Policy, admit
 from samebits.shipping.index.check import REMEDIES, check
 from samebits.shipping.index.folder import Folder
 from samebits.shipping.index.ledger import Entry
-from samebits.validating.report import words
+from samebits.validating.report import messages
 
 _SHOWN_FAULTS = 50
 _ADDED: dict[changes.Added, str] = {
@@ -198,7 +198,7 @@ def _show_yanks(wheels: list[Entry], as_json: bool) -> None:
 
 
 def _devices(wheel: Entry) -> str:
-    return ", ".join(words.DEVICES[device] for device in wheel.devices)
+    return ", ".join(messages.DEVICES[device] for device in wheel.devices)
 
 
 def _marks(wheel: Entry) -> list[str]:

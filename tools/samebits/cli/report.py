@@ -6,7 +6,7 @@ from rich.console import Console
 from samebits.base.errors import VerdictError
 from samebits.base.project import Project
 from samebits.cli.common import FOLDER, json_option
-from samebits.validating.report import storage, terminal, words
+from samebits.validating.report import messages, storage, terminal
 from samebits.validating.report.grid import Grid
 from samebits.validating.report.merge import merge
 from samebits.validating.report.model import Report
@@ -53,7 +53,7 @@ def conclude(project: Project, report: Report, folder: Path, as_json: bool, whee
     if not as_json:
         click.echo("\n".join(["", *terminal.verdicts(report), "", *map(str, paths)]))
     require_no_failures(report)
-    count, partial = len(report.cells), words.partiality(report)
+    count, partial = len(report.cells), messages.partiality(report)
     if report.scope.shard:
         line = f"This shard's {count} cells passed. `samebits report merge` gives the verdict."
     elif report.verdict == "unproven":

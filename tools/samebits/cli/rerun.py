@@ -2,7 +2,7 @@ import click
 
 from samebits.base.project import Project
 from samebits.cli.common import json_option, patches_option, print_json, user_cache
-from samebits.diagnosing.rerun import words
+from samebits.diagnosing.rerun import messages
 from samebits.diagnosing.rerun.diagnosis import diagnose
 from samebits.diagnosing.rerun.remedy import remedy
 from samebits.diagnosing.rerun.runs import Program
@@ -25,7 +25,7 @@ def rerun(
         found = diagnose(Program(command, scratch), runs, steps)
         advice = None if found.repeats else remedy(project, found)
         if as_json:
-            print_json(**words.as_fields(found, advice))
+            print_json(**messages.as_fields(found, advice))
         else:
-            click.echo("\n".join(words.as_lines(found, advice)))
+            click.echo("\n".join(messages.as_lines(found, advice)))
     raise click.exceptions.Exit(0 if found.repeats else 1)

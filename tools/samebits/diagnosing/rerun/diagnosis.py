@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from samebits.base import progress
-from samebits.diagnosing.rerun import events, output, sources
+from samebits.diagnosing.rerun import events, sources
 from samebits.diagnosing.rerun.events import Cause
-from samebits.diagnosing.rerun.output import Parting
+from samebits.diagnosing.rerun.output import OutputDifference, first_difference
 from samebits.diagnosing.rerun.runs import Program, ProgramError, Run, Watch
 from samebits.diagnosing.rerun.sources import Source
 
@@ -17,7 +17,7 @@ _CLOSE_RUNS = 4  # At most, for each question.
 
 
 @dataclass(frozen=True)
-class Size:
+class TensorDifference:
     elements: int
     differing: int
     largest: float | None  # Of the differences, if they are finite.
@@ -28,17 +28,17 @@ class Size:
 class Diagnosis:
     runs: Sequence[Run]
     cause: Cause | None = None
-    parting: Parting | None = None
+    output: OutputDifference | None = None
     unseeded: Sequence[Source] = ()
     vanished: bool = False  # Under close watching.
     trouble: str | None = None  # Why a later run gave no answer.
     input_shapes: Sequence[tuple[int, ...]] = ()
     shape: tuple[int, ...] | None = None
-    size: Size | None = None
+    size: TensorDifference | None = None
 
     @property
     def repeats(self) -> bool:
-        return self.cause is None and self.parting is None
+        return self.cause is None and self.output is None
 
 
 def diagnose(program: Program, count: int, steps: int | None) -> Diagnosis:
@@ -63,11 +63,11 @@ def diagnose(program: Program, count: int, steps: int | None) -> Diagnosis:
 def _compare(runs: Sequence[Run]) -> Diagnosis:
     first, *others = runs
     causes = filter(None, (events.first_cause(first, other) for other in others))
-    partings = filter(None, (output.first_parting(first, other) for other in others))
+    differences = filter(None, (first_difference(first, other) for other in others))
     return Diagnosis(
         runs,
         min(causes, key=lambda cause: cause.step, default=None),
-        min(partings, key=lambda one: (one.stream != "stdout", one.number), default=None),
+        min(differences, key=lambda one: (one.stream != "stdout", one.number), default=None),
         sources.unseeded(runs),
     )
 
@@ -121,7 +121,7 @@ def _measured(found: Diagnosis, runs: Sequence[Run]) -> Diagnosis:
         differs = (ours != theirs) & ((ours == ours) | (theirs == theirs))
         extremes = (abs(own).max(initial=0) for own in ((ours - theirs)[differs], ours))
         largest, magnitude = (float(own) if np.isfinite(own) else None for own in extremes)
-    return replace(found, size=Size(ours.size, int(differs.sum()), largest, magnitude))
+    return replace(found, size=TensorDifference(ours.size, int(differs.sum()), largest, magnitude))
 
 
 def _try_fixed_hashes(program: Program, found: Diagnosis, steps: int | None) -> Diagnosis:
@@ -136,6 +136,6 @@ def _try_fixed_hashes(program: Program, found: Diagnosis, steps: int | None) -> 
     if found.cause:
         helps = fixed.cause is None
     else:
-        assert found.parting
-        helps = fixed.parting is None or fixed.parting.number > found.parting.number
+        assert found.output
+        helps = fixed.output is None or fixed.output.number > found.output.number
     return replace(found, unseeded=[Source("hash"), *found.unseeded]) if helps else found

@@ -35,19 +35,19 @@ _VOLATILE = re.compile(
 
 
 @dataclass(frozen=True)
-class Parting:
+class OutputDifference:
     stream: str
     number: int
     lines: tuple[str | None, str | None]  # None if that run had ended.
 
 
-def first_parting(one: Run, other: Run) -> Parting | None:
+def first_difference(one: Run, other: Run) -> OutputDifference | None:
     for stream in ("stdout", "stderr"):
         for pair in itertools.zip_longest(*(_lines(run.folder / stream) for run in (one, other))):
             ours, theirs = (line and line[1] for line in pair)
             if ours != theirs and not (ours and theirs and _masked(ours) == _masked(theirs)):
                 number = next(filter(None, pair))[0]
-                return Parting(stream, number, _excerpts(ours, theirs))
+                return OutputDifference(stream, number, _excerpts(ours, theirs))
     return None
 
 

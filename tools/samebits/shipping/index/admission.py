@@ -15,7 +15,7 @@ from samebits.base.errors import InputError, VerdictError
 from samebits.building.wheel.provenance import Claim, Provenance
 from samebits.model.release.layout import Layout
 from samebits.shipping.index.ledger import FILENAME
-from samebits.validating.report import gate, words
+from samebits.validating.report import gate, messages
 from samebits.validating.report.model import Report
 
 MAX_GIBIBYTES = 4
@@ -134,6 +134,6 @@ def _require_hardware(wheel: Path, claims: Sequence[Claim], report: Report) -> N
 def _require_proof(wheel: Path, report: Report) -> None:
     if unproven := [group for group, verdict in report.verdicts.items() if verdict == "unproven"]:
         raise VerdictError(
-            "\n".join(f"{group} is unproven: {words.UNPROVEN}." for group in unproven),
+            "\n".join(f"{group} is unproven: {messages.UNPROVEN}." for group in unproven),
             f"To publish {wheel.name} so marked, give --allow-unproven, or ALLOW_UNPROVEN=1.",
         )

@@ -11,11 +11,11 @@ from packaging.utils import canonicalize_version, parse_wheel_filename
 from samebits.base import digests, documents, files
 from samebits.base.errors import InputError, VerdictError
 from samebits.base.project import Project
-from samebits.shipping.index import front, rivals, simple
+from samebits.shipping.index import conflicts, home_page, simple
 from samebits.shipping.index.admission import Admitted, hardware
 from samebits.shipping.index.folder import Folder
 from samebits.shipping.index.ledger import (
-    FRONT_PAGE,
+    HOME_PAGE,
     LEDGER,
     MAX_MEBIBYTES,
     Entry,
@@ -69,7 +69,7 @@ def find_same(wheels: Sequence[Entry], filename: str, sha256: str) -> Entry | No
                 "Raise the revision in build/revisions.toml, and build again. "
                 "After a change to a patch, `samebits patches lock` does that.",
             )
-    rivals.require_none(wheels, filename)
+    conflicts.require_none(wheels, filename)
     return None
 
 
@@ -82,7 +82,7 @@ def set_yanked(project: Project, folder: Folder, which: str, reason: str | None)
         changed = tuple(chosen.get(wheel.filename, wheel) for wheel in wheels)
         for wheel in wheels:
             if wheel.filename in chosen and wheel.yanked and reason is None:
-                rivals.require_none(changed, wheel.filename)
+                conflicts.require_none(changed, wheel.filename)
         if changed != wheels:
             _commit(project, folder, changed, {})
     return list(chosen.values())
@@ -96,9 +96,9 @@ def rewrite_pages(project: Project, folder: Folder) -> None:
 def _commit(
     project: Project, folder: Folder, wheels: Sequence[Entry], new: Mapping[str, bytes | Admitted]
 ) -> None:
-    front_page = front.render(project, wheels)
+    html = home_page.render(project, wheels)
     ledger = Ledger(
-        format=1, front_page_sha256=digests.of_bytes(front_page.encode()), wheels=tuple(wheels)
+        format=1, front_page_sha256=digests.of_bytes(html.encode()), wheels=tuple(wheels)
     )
     text = ledger.model_dump_json(indent=1) + "\n"
     if len(text.encode()) > MAX_MEBIBYTES * documents.MEBIBYTE:
@@ -111,7 +111,7 @@ def _commit(
                 source.copy_to(staging / name)
             else:
                 (staging / name).write_bytes(source)
-        files.write_all(staging, {**simple.render(wheels), FRONT_PAGE: front_page, LEDGER: text})
+        files.write_all(staging, {**simple.render(wheels), HOME_PAGE: html, LEDGER: text})
 
 
 def _absent(

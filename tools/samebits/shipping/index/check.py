@@ -9,7 +9,7 @@ from typing import Literal
 from samebits.base import digests
 from samebits.shipping.index import simple
 from samebits.shipping.index.folder import UNPUBLISHED, Folder
-from samebits.shipping.index.ledger import FRONT_PAGE, LEDGER
+from samebits.shipping.index.ledger import HOME_PAGE, LEDGER
 
 Fault = Literal["missing", "changed", "wrong page", "stray", "link"]
 
@@ -32,7 +32,7 @@ class Findings:
 def check(folder: Folder) -> Findings:
     with folder.reading() as ledger:
         published = dict(file for wheel in ledger.wheels for file in wheel.files())
-        pages = {FRONT_PAGE: ledger.front_page_sha256}
+        pages = {HOME_PAGE: ledger.front_page_sha256}
         for name, text in simple.render(ledger.wheels).items():
             pages[name] = digests.of_bytes(text.encode())
 

@@ -12,7 +12,7 @@ from samebits.base.documents import Document, Model, Sha256
 from samebits.model.cases.declaration import Device
 
 LEDGER = "samebits-index.json"
-FRONT_PAGE = "index.html"
+HOME_PAGE = "index.html"
 MAX_MEBIBYTES = 64
 # Safe in a path and a shell, with room for the endings of the files that are named after it.
 FILENAME = r"^[A-Za-z0-9][A-Za-z0-9_.+-]{0,195}\.whl$"

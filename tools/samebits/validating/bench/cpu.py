@@ -9,8 +9,8 @@ from samebits.base import process
 from samebits.model.cases.shapes import SMALL, Shape
 from samebits.running.runner.environment import Environment
 from samebits.running.runner.worker import NO_GPU
-from samebits.validating.bench import floor
-from samebits.validating.bench.lanes import Lane, Wheels
+from samebits.validating.bench import memory_floor
+from samebits.validating.bench.contenders import Runner, Wheels
 from samebits.validating.bench.model import Contender, Growth, Overhead, Spread, Timing
 
 _CPU = "/CPU:0"
@@ -23,19 +23,21 @@ Name = TypeVar("Name")
 
 
 def timings(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Iterator[Timing]:
-    with wheels.lanes(NO_GPU, "ours", "stock-on", "stock-off") as (ours, *stocks):
+    with wheels.runners(NO_GPU, "ours", "stock-on", "stock-off") as (ours, *stocks):
         for shape in shapes:
             arguments = shape.arguments()
-            inputs = floor.inputs(shape, arguments)
+            inputs = memory_floor.inputs(shape, arguments)
             calls = _calls_for(sum(tensor.nbytes for tensor in inputs))
-            output_bytes = ours.hold(shape, arguments, _CPU, calls) or 0
-            rivals = [lane for lane in stocks if lane.hold(shape, arguments, _CPU, calls)]
+            output_bytes = ours.prepare(shape, arguments, _CPU, calls) or 0
+            baselines = [
+                runner for runner in stocks if runner.prepare(shape, arguments, _CPU, calls)
+            ]
             turns: dict[str, Callable[[], float]] = {
-                lane.name: functools.partial(lane.measure, "seconds", _TURN_SECONDS)
-                for lane in [ours, *rivals]
+                runner.name: functools.partial(runner.measure, "seconds", _TURN_SECONDS)
+                for runner in [ours, *baselines]
             }
             turns["floor"] = functools.partial(
-                floor.Floor.of(inputs, output_bytes).seconds, _TURN_SECONDS
+                memory_floor.MemoryFloor.of(inputs, output_bytes).seconds, _TURN_SECONDS
             )
             seconds = _in_turn(turns, rounds)
             yield Timing(
@@ -43,8 +45,8 @@ def timings(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Iterator[Ti
                 headline=shape.name in shape.declared.headline,
                 seconds=Spread.of(own["ours"] / calls for own in seconds),
                 speedups={
-                    lane.name: Spread.of(own[lane.name] / own["ours"] for own in seconds)
-                    for lane in rivals
+                    runner.name: Spread.of(own[runner.name] / own["ours"] for own in seconds)
+                    for runner in baselines
                 },
                 over_floor=Spread.of(own["ours"] / calls / own["floor"] for own in seconds),
             )
@@ -54,11 +56,12 @@ def overhead(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Overhead:
     """A call is one of the smallest shape, scaled down."""
     shape = min(shapes, key=functools.partial(_size, scale=SMALL))
     calls = 5 * _calls_for(_size(shape, SMALL))
-    with wheels.lanes(NO_GPU, "ours-off", "stock-off") as lanes:
-        for lane in lanes:
-            lane.hold(shape, shape.arguments(SMALL), _CPU, calls)
+    with wheels.runners(NO_GPU, "ours-off", "stock-off") as runners:
+        for runner in runners:
+            runner.prepare(shape, shape.arguments(SMALL), _CPU, calls)
         turns = {
-            lane.name: functools.partial(lane.measure, "seconds", _TURN_SECONDS) for lane in lanes
+            runner.name: functools.partial(runner.measure, "seconds", _TURN_SECONDS)
+            for runner in runners
         }
         chains = _in_turn(turns, rounds)
 
@@ -83,17 +86,17 @@ def overhead(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Overhead:
 
 
 def growth(wheels: Wheels, shapes: Sequence[Shape]) -> Iterator[Growth]:
-    def costs(lane: Lane, shape: Shape, scale: int) -> tuple[float, int] | None:
-        output_bytes = lane.hold(shape, shape.arguments(scale), _CPU, _calls_for(_size(shape)))
+    def costs(runner: Runner, shape: Shape, scale: int) -> tuple[float, int] | None:
+        output_bytes = runner.prepare(shape, shape.arguments(scale), _CPU, _calls_for(_size(shape)))
         if output_bytes is None:
             return None
-        memory = max(lane.measure("peak_bytes"), output_bytes, _LEAST_MEMORY)
-        return lane.measure("seconds", 5 * _TURN_SECONDS), memory
+        memory = max(runner.measure("peak_bytes"), output_bytes, _LEAST_MEMORY)
+        return runner.measure("seconds", 5 * _TURN_SECONDS), memory
 
     def ratios(name: Contender) -> Iterator[tuple[float, float] | None]:
-        with wheels.lanes(NO_GPU, name) as (lane,):
+        with wheels.runners(NO_GPU, name) as (runner,):
             for shape in shapes:
-                small, large = (costs(lane, shape, scale) for scale in (1, 10))
+                small, large = (costs(runner, shape, scale) for scale in (1, 10))
                 yield (large[0] / small[0], large[1] / small[1]) if small and large else None
 
     # One after the other, so that only one process holds a large shape.
@@ -105,7 +108,7 @@ def growth(wheels: Wheels, shapes: Sequence[Shape]) -> Iterator[Growth]:
 
 
 def _size(shape: Shape, scale: float = 1) -> int:
-    return sum(tensor.nbytes for tensor in floor.inputs(shape, shape.arguments(scale)))
+    return sum(tensor.nbytes for tensor in memory_floor.inputs(shape, shape.arguments(scale)))
 
 
 def _calls_for(size: int) -> int:

@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from samebits.model.cases.shapes import SMALL, Shape
-from samebits.validating.bench.lanes import Wheels
+from samebits.validating.bench.contenders import Wheels
 from samebits.validating.bench.model import Counts, Simulation
 
 
 def simulations(
     wheels: Wheels, shapes: Sequence[Shape], variables: Mapping[str, str]
 ) -> Iterator[Simulation]:
-    with wheels.lanes(variables, "ours", "stock-on", "stock-off") as lanes:
+    with wheels.runners(variables, "ours", "stock-on", "stock-off") as runners:
         for shape in shapes:
             arguments = shape.arguments(SMALL)
             counts = {
-                lane.name: dict(
-                    zip(Counts.model_fields, lane.measure("simulated_counts"), strict=True)
+                runner.name: dict(
+                    zip(Counts.model_fields, runner.measure("simulated_counts"), strict=True)
                 )
-                for lane in lanes
-                if lane.hold(shape, arguments, "/GPU:0")
+                for runner in runners
+                if runner.prepare(shape, arguments, "/GPU:0")
             }
             yield Simulation(shape=shape.id, counts={k: Counts(**v) for k, v in counts.items()})

@@ -13,7 +13,7 @@ from samebits.model.cases import shapes as declared
 from samebits.model.cases.shapes import Shape
 from samebits.running.simulator.machine import Simulator
 from samebits.validating.bench import cpu, gpu
-from samebits.validating.bench.lanes import THREADS, Wheels
+from samebits.validating.bench.contenders import THREADS, Wheels
 from samebits.validating.bench.model import Results
 from samebits.validating.matrix import devices
 from samebits.validating.matrix.subject import Subject

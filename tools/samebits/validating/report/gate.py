@@ -4,7 +4,7 @@ from pathlib import Path
 
 from samebits.base import digests
 from samebits.base.errors import VerdictError
-from samebits.validating.report import storage, words
+from samebits.validating.report import messages, storage
 from samebits.validating.report.model import Report
 
 
@@ -24,5 +24,5 @@ def report_of(wheel: Path, path: Path | None = None) -> Report:
     if failed := [group for group, verdict in report.verdicts.items() if verdict == "failed"]:
         raise VerdictError(f"{wheel.name} failed its matrix, in {', '.join(failed)}.")
     if not report.complete:
-        raise VerdictError(f"{path} is not a whole report. {words.partiality(report)}", remedy)
+        raise VerdictError(f"{path} is not a whole report. {messages.partiality(report)}", remedy)
     return report

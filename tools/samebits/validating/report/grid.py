@@ -9,7 +9,7 @@ from samebits.validating.report.model import CaseResult, CellResult, Report
 
 
 @dataclass
-class Square:
+class Tally:
     cells: list[CellResult] = field(default_factory=list)
     exempt: bool = False
 
@@ -27,7 +27,7 @@ class Square:
 @dataclass(frozen=True)
 class Grid:
     axes: list[Axis]
-    rows: dict[tuple[str, Device], dict[Axis, Square]]
+    rows: dict[tuple[str, Device], dict[Axis, Tally]]
 
     @classmethod
     def of(
@@ -35,14 +35,14 @@ class Grid:
     ) -> "Grid":
         axes = [axis for axis in get_args(Axis) if axis != "load" or "gpu" in devices]
         rows = {
-            (case.group, device): {axis: Square() for axis in axes}
+            (case.group, device): {axis: Tally() for axis in axes}
             for case in cases
             for device in devices
         }
         for case in cases:
             for device in devices:
-                for axis, square in rows[case.group, device].items():
-                    square.exempt |= any(e.axis and e.covers(axis, device) for e in case.exempt)
+                for axis, tally in rows[case.group, device].items():
+                    tally.exempt |= any(e.axis and e.covers(axis, device) for e in case.exempt)
         for cell in cells:
             rows[cell.group, cell.device][cell.axis].cells.append(cell)
         return cls(axes, rows)

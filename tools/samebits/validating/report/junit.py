@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from samebits.validating.report import words
+from samebits.validating.report import messages
 from samebits.validating.report.model import Report
 
 
@@ -14,7 +14,7 @@ def render(report: Report) -> str:
         suite = SubElement(root, "testsuite", name=group)
         properties = SubElement(suite, "properties")
         facts = {"format": report.format, "wheel_sha256": report.wheel.sha256}
-        facts |= {"complete": report.complete, "devices": "; ".join(words.devices(report))}
+        facts |= {"complete": report.complete, "devices": "; ".join(messages.devices(report))}
         for name, value in facts.items():
             SubElement(properties, "property", name=name, value=str(value))
         _add_tests(suite, report, group)
@@ -32,14 +32,14 @@ def _add_tests(suite: Element, report: Report, group: str) -> None:
         test = SubElement(suite, "testcase", classname=group, name=cell.id)
         if cell.failed:
             failure = SubElement(test, "failure", type=cell.patched.status)
-            failure.set("message", words.failure(cell))
-            failure.text = words.rerun_command(report, cell)
+            failure.set("message", messages.failure(cell))
+            failure.text = messages.rerun_command(report, cell)
     if any(case.needs_control for case in report.cases if case.group == group):
         test = SubElement(suite, "testcase", classname=group, name="control")
         if not any(cell.control_failed for cell in cells):
             # Another shard may hold the proof.
             tag = "skipped" if report.scope.shard else "failure"
-            SubElement(test, tag, message=f"unproven: {words.UNPROVEN}")
+            SubElement(test, tag, message=f"unproven: {messages.UNPROVEN}")
 
 
 def _count(element: Element) -> None:

@@ -3,7 +3,7 @@
 from samebits.base import pages
 from samebits.base.project import Project
 from samebits.model.cases.declaration import Exemption
-from samebits.validating.report import words
+from samebits.validating.report import messages
 from samebits.validating.report.grid import Grid
 from samebits.validating.report.model import Report
 
@@ -22,5 +22,5 @@ def render(project: Project, report: Report) -> str:
         failures=list(report.failures()),
         exemptions=exemptions,
         cells_of=by_case,
-        words=words,
+        messages=messages,
     )

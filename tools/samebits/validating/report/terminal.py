@@ -6,8 +6,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from samebits.validating.report import words
-from samebits.validating.report.grid import Grid, Square
+from samebits.validating.report import messages
+from samebits.validating.report.grid import Grid, Tally
 from samebits.validating.report.model import CellResult, Report
 
 _SHOWN_FAILURES = 10
@@ -19,14 +19,14 @@ def table(grid: Grid, caption: str = "Cells that passed, or FAIL and how many fa
     for column in shown.columns[1:-1]:
         column.justify = "right"
     previous = None
-    for (group, device), squares in grid.rows.items():
+    for (group, device), tallies in grid.rows.items():
         if group != previous:
             shown.add_row(Text(group, "bold"))
         previous = group
-        cells = [cell for square in squares.values() for cell in square.cells]
+        cells = [cell for tally in tallies.values() for cell in tally.cells]
         controls = sorted({c.stock.status for c in cells if c.control_failed and c.stock})
-        marks = map(_mark, squares.values())
-        shown.add_row(f"  {words.DEVICES[device]}", *marks, Text(", ".join(controls), "yellow"))
+        marks = map(_mark, tallies.values())
+        shown.add_row(f"  {messages.DEVICES[device]}", *marks, Text(", ".join(controls), "yellow"))
     return shown
 
 
@@ -40,13 +40,13 @@ def summary(report: Report, wheel: str) -> Iterator[str]:
     shown += [cell for cell in failures if cell not in shown][: _SHOWN_FAILURES - len(shown)]
     for cell in shown:
         yield f"FAIL {cell.id}"
-        yield f"  {words.failure(cell)}"
-        yield f"  {words.rerun_command(report, cell, wheel)}"
+        yield f"  {messages.failure(cell)}"
+        yield f"  {messages.rerun_command(report, cell, wheel)}"
     if len(failures) > len(shown):
         yield f"... and {len(failures) - len(shown)} more failed cells."
     if failures:
         yield ""
-    yield from words.devices(report)
+    yield from messages.devices(report)
 
 
 def verdicts(report: Report) -> Iterator[str]:
@@ -56,12 +56,12 @@ def verdicts(report: Report) -> Iterator[str]:
         elif report.scope.shard:
             yield f"{group}: unproven in this shard"
         else:
-            yield f"{group}: unproven; {words.UNPROVEN}"
+            yield f"{group}: unproven; {messages.UNPROVEN}"
 
 
-def _mark(square: Square) -> Text:
-    if square.failed:
-        return Text(f"FAIL {square.failed}", "bold red")
-    if square.cells:
-        return Text(str(len(square.cells)), "green")
-    return Text("exempt" if square.exempt else "", "dim")
+def _mark(tally: Tally) -> Text:
+    if tally.failed:
+        return Text(f"FAIL {tally.failed}", "bold red")
+    if tally.cells:
+        return Text(str(len(tally.cells)), "green")
+    return Text("exempt" if tally.exempt else "", "dim")

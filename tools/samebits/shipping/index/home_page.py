@@ -6,7 +6,7 @@ from samebits.base import pages
 from samebits.base.project import Project
 from samebits.model.release.wheel_name import WheelName
 from samebits.shipping.index.ledger import Entry
-from samebits.validating.report import words
+from samebits.validating.report import messages
 
 
 def render(project: Project, wheels: Sequence[Entry]) -> str:
@@ -14,5 +14,5 @@ def render(project: Project, wheels: Sequence[Entry]) -> str:
     return pages.template(project, "index.html.j2", keep_trailing_newline=True).render(
         wheels=sorted(by_name, key=lambda wheel: wheel.version, reverse=True),
         name_of=WheelName.of,
-        words=words,
+        messages=messages,
     )

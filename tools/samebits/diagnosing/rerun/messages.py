@@ -36,9 +36,9 @@ def as_lines(found: Diagnosis, remedy: str | None) -> Iterator[str]:
         yield "It does not repeat."
         yield ""
     rows = list(_cause(found, found.cause)) if found.cause else []
-    if found.parting:
-        ours, theirs = (line or "(nothing more)" for line in found.parting.lines)
-        rows += [("Output", f"parts at line {found.parting.number} of {found.parting.stream}")]
+    if found.output:
+        ours, theirs = (line or "(nothing more)" for line in found.output.lines)
+        rows += [("Output", f"parts at line {found.output.number} of {found.output.stream}")]
         rows += [("", f"< {ours}"), ("", f"> {theirs}")]
     # Beside a kernel's race, they would only distract.
     if found.cause is None or found.cause.kind not in ("race", "unseeded-op"):
@@ -71,7 +71,7 @@ def as_fields(found: Diagnosis, remedy: str | None) -> dict[str, object]:
             "shape": found.shape,
             "difference": found.size and asdict(found.size),
         },
-        "output": found.parting and asdict(found.parting),
+        "output": found.output and asdict(found.output),
         "unseeded": [asdict(source) for source in found.unseeded],
         "vanished": found.vanished,
         "trouble": found.trouble,

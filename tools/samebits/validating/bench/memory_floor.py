@@ -11,7 +11,7 @@ import numpy as np
 from samebits.model.cases.shapes import Shape
 from samebits.running.runner.inside import meters
 from samebits.running.runner.worker import Array
-from samebits.validating.bench.lanes import THREADS
+from samebits.validating.bench.contenders import THREADS
 
 
 def inputs(shape: Shape, arguments: Mapping[str, Any]) -> list[Array]:
@@ -22,12 +22,12 @@ def inputs(shape: Shape, arguments: Mapping[str, Any]) -> list[Array]:
 
 
 @dataclass(frozen=True)
-class Floor:
+class MemoryFloor:
     read: Array
     written: Array
 
     @classmethod
-    def of(cls, tensors: Sequence[Array], output_bytes: int) -> "Floor":
+    def of(cls, tensors: Sequence[Array], output_bytes: int) -> "MemoryFloor":
         size = sum(tensor.nbytes for tensor in tensors)
         return cls(np.ones(size, "uint8"), np.ones(output_bytes, "uint8"))
 

@@ -22,20 +22,20 @@ class Wheels:
     logs: Path
 
     @contextmanager
-    def lanes(self, variables: Mapping[str, str], *names: Contender) -> Iterator[list["Lane"]]:
+    def runners(self, variables: Mapping[str, str], *names: Contender) -> Iterator[list["Runner"]]:
         with ExitStack() as stack:
-            yield [Lane(name, self, variables, stack) for name in names]
+            yield [Runner(name, self, variables, stack) for name in names]
 
 
 @dataclass
-class Lane:
+class Runner:
     name: Contender
     wheels: Wheels
     variables: Mapping[str, str]
     stack: ExitStack
     _worker: Worker | None = None
 
-    def hold(self, shape: Shape, arguments: Any, device: str, calls: int = 1) -> int | None:
+    def prepare(self, shape: Shape, arguments: Any, device: str, calls: int = 1) -> int | None:
         """Readies `measure`. Returns the output's bytes, or None if stock cannot run it."""
         if not (self._worker and self._worker.is_alive):
             self._worker = self._start()
