@@ -31,10 +31,10 @@ def test_a_report_is_beside_its_wheel_unless_it_is_named(wheel, tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda stored: stored["wheel"].update(sha256="1" * 64), "other bytes"),
-        (makers.fail, f"failed its matrix, in {makers.NEAREST}"),
-        (lambda stored: [makers.fail(stored), stored.update(verdict="passed")], "failed its"),
-        (lambda stored: stored["scope"].update(filters=["--device cpu"]), "Partial: --device cpu"),
+        (lambda stored: stored["wheel"].update(sha256="1" * 64), "the hashes differ"),
+        (makers.fail, f"failed the matrix, in {makers.NEAREST}"),
+        (lambda stored: [makers.fail(stored), stored.update(verdict="passed")], "failed the"),
+        (lambda stored: stored["scope"].update(filters=["--device cpu"]), "ran: --device cpu"),
         (lambda stored: [stored["cells"].pop(), stored.update(complete=True)], "cells are missing"),
         (lambda stored: stored["scope"].update(shard=[1, 2], planned_cells=12), "--shard 1/2"),
     ],

@@ -1,17 +1,22 @@
-"""format-1.json is a report as the first release wrote it. It must always open unchanged."""
+"""The format-1 files are reports as earlier releases wrote them. They must always open."""
 
 import json
 import re
 import shlex
 from pathlib import Path
+from typing import get_args
 from xml.etree import ElementTree
 
 import pytest
+from rich.console import Console
 
-from samebits.validating.report import junit, messages, page, storage
+from samebits.model.cases.declaration import Axis
+from samebits.validating.report import junit, messages, page, storage, terminal
+from samebits.validating.report.grid import Grid
 from samebits.validating.report.model import Report
 
 STORED = Path(__file__).with_name("format-1.json")
+SHARD = STORED.with_name("format-1-shard.json")
 HOSTILE = "<script>alert(1)</script> & \x00\x1b[31m [bold]"
 
 
@@ -51,6 +56,15 @@ def test_format_1_opens_whole(stored):
     assert json.loads(storage.to_json(storage.read(STORED))) == stored
 
 
+def test_a_stored_shard_opens_whole_and_merges(samebits):
+    stored = json.loads(SHARD.read_text())
+    assert samebits("report", "merge", SHARD, "--out", "merged").code == 0
+    merged = json.loads(next(Path("merged").glob("*.json")).read_text())
+    # It was written before hosts recorded the state of oneDNN.
+    stored["hosts"][0].setdefault("onednn", "off")
+    assert merged == stored | {"scope": stored["scope"] | {"shard": None}}
+
+
 def test_a_verdict_comes_from_the_cells_and_not_from_the_file(stored):
     assert stored["verdict"] == "passed"
     assert Report(**unproven(stored)).verdict == "unproven"
@@ -83,10 +97,70 @@ def test_junit_fails_a_failed_cell_and_an_unproven_patch(stored):
 def test_the_page_stands_alone_and_keeps_text_as_text(project, stored):
     html = page.render(project, Report(**failing(stored)))
     assert "&lt;script&gt;" in html
-    assert not re.search(r"<script|src=|url\(|@import|href=\"(?!data:)", html)
+    assert not re.search(r"<script|src=|url\(|@import|href=\"(?!data:|#)", html)
     assert "<rect" in html
     assert stored["wheel"]["sha256"] in html
     assert "change with the thread count" in html
+
+
+def first_screen(project, stored):
+    html = page.render(project, Report(**stored)).partition("</style>")[2].partition("<nav>")[0]
+    return " ".join(re.sub("<.*?>", "", html.replace("<li>", " ")).split()), re.findall(
+        r'"badge (\w+)', html
+    )
+
+
+def test_only_a_complete_run_is_headed_passed(project, stored):
+    shard = json.loads(SHARD.read_text())
+    text, badges = first_screen(project, shard)
+    assert badges == ["partial"]
+    assert "Only part of the matrix ran: --patch bincount --device cpu --shard 1/1." in text
+    assert "simulated GPU: not used in this run real GPU: absent" in text
+    assert "badge passed" not in page.render(project, Report(**shard))
+    assert first_screen(project, failing(shard))[1] == ["failed"]
+
+    stored["scope"]["filters"] = []
+    assert first_screen(project, stored)[1] == ["passed"]
+    text, badges = first_screen(project, unproven(stored))
+    assert badges == ["unproven"]
+    assert re.search("Proven Nothing.*Unproven: .*the unpatched wheel passed too", text)
+
+
+def test_the_first_screen_says_what_was_not_tested(project, stored):
+    assert "Nothing ran under XLA" in first_screen(project, stored)[0]
+    refused, compiled = stored["cells"][:2]
+    refused |= {"axis": "xla", "patched": {"status": "ok"}}
+    compiled |= {"axis": "xla"}
+    text, total = first_screen(project, stored)[0], len(stored["cells"])
+    assert f"{total - 1} of {total} comparisons" in text
+    assert re.search("Not proven.*Nothing ran on a real GPU.*cuDNN.*compile 1 of its 2", text)
+
+
+def on_every_axis(stored):
+    cells = stored["cells"]
+    return stored | {"cells": [cell | {"axis": axis} for cell in cells for axis in get_args(Axis)]}
+
+
+def test_every_link_has_a_target_and_every_axis_a_legend(project, stored):
+    html = page.render(project, Report(**on_every_axis(failing(stored))))
+    targets = set(re.findall(r'href="#(.*?)"', html))
+    assert {"failures", "legend"} < targets <= set(re.findall(r'id="(.*?)"', html))
+    assert set(get_args(Axis)) < set(re.findall("<dt>(.*?)</dt>", html))
+
+
+def test_the_table_leaves_out_unused_axes_and_fits_100_columns(stored):
+    def lines(stored):
+        console = Console(width=200)
+        with console.capture() as captured:
+            console.print(terminal.table(Grid.of_report(Report(**stored))))
+        return captured.get().splitlines()
+
+    assert "xla" not in "".join(lines(stored))
+    for one in stored["cases"] + stored["cells"]:
+        one["group"] = "a-private-patch-with-a-very-long-name"
+    widest = lines(on_every_axis(failing(stored)))
+    assert widest[1].split() == [*get_args(Axis), "stock"]
+    assert max(map(len, widest)) <= 100
 
 
 def test_a_gpu_is_always_called_simulated_or_real(samebits, stored):
@@ -116,7 +190,7 @@ def test_shards_merge_in_any_order_into_the_whole(samebits, stored, spoil, code)
     [
         (lambda shards: shards.pop(), "is missing"),
         (lambda shards: shards.append(shards[0]), "are both shard 1/"),
-        (lambda shards: shards[1]["cells"].pop(), "do not hold the"),
+        (lambda shards: shards[1]["cells"].pop(), "do not hold all"),
         (lambda shards: shards[1]["scope"].update(shard=None), "not the report of a shard"),
         (lambda shards: shards[1]["scope"].update(full=True), "different matrices"),
         (lambda shards: shards[1]["wheel"].update(sha256="0" * 64), "different wheels"),

@@ -1,4 +1,4 @@
-"""Counts cells by patch, device and axis."""
+"""Sorts cells by patch, device and axis."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,37 +18,36 @@ class Tally:
         return sum(cell.failed for cell in self.cells)
 
     @property
-    def stock(self) -> list[str]:
-        """The statuses of the cells where stock was not right or did not repeat."""
-        outcomes = (cell.stock for cell in self.cells if cell.stock)
-        return [outcome.status for outcome in outcomes if outcome.status != "ok"]
+    def passed(self) -> int:
+        return sum(not (cell.failed or cell.refused_by_xla) for cell in self.cells)
 
 
 @dataclass(frozen=True)
 class Grid:
-    axes: list[Axis]
     rows: dict[tuple[str, Device], dict[Axis, Tally]]
 
     @classmethod
     def of(
         cls, cases: Sequence[CaseResult], cells: Iterable[CellResult], devices: Sequence[Device]
     ) -> "Grid":
-        axes = [axis for axis in get_args(Axis) if axis != "load" or "gpu" in devices]
         rows = {
-            (case.group, device): {axis: Tally() for axis in axes}
+            (case.group, device): {axis: Tally() for axis in get_args(Axis)}
             for case in cases
             for device in devices
         }
         for case in cases:
             for device in devices:
                 for axis, tally in rows[case.group, device].items():
-                    tally.exempt |= any(e.axis and e.covers(axis, device) for e in case.exempt)
+                    tally.exempt |= any(e.covers(axis, device) for e in case.exempt)
         for cell in cells:
             rows[cell.group, cell.device][cell.axis].cells.append(cell)
-        return cls(axes, rows)
+        return cls(rows)
 
     @classmethod
     def of_report(cls, report: Report) -> "Grid":
-        ran = {cell.device for cell in report.cells}
-        devices = [device for device in get_args(Device) if device in ran]
-        return cls.of(report.cases, report.cells, devices)
+        return cls.of(report.cases, report.cells, report.devices)
+
+    def axes(self, device: Device | None = None) -> list[Axis]:
+        """Those that have cells, on one device or on any."""
+        rows = [row for (_, own), row in self.rows.items() if device in (own, None)]
+        return [axis for axis in get_args(Axis) if any(row[axis].cells for row in rows)]

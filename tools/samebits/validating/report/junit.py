@@ -39,7 +39,7 @@ def _add_tests(suite: Element, report: Report, group: str) -> None:
         if not any(cell.control_failed for cell in cells):
             # Another shard may hold the proof.
             tag = "skipped" if report.scope.shard else "failure"
-            SubElement(test, tag, message=f"unproven: {messages.UNPROVEN}")
+            SubElement(test, tag, message=f"Unproven: {messages.UNPROVEN}")
 
 
 def _count(element: Element) -> None:

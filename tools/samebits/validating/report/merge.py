@@ -21,7 +21,7 @@ def merge(reports: Mapping[Path, Report]) -> Report:
         if count != total or report.scope.model_copy(update={"shard": None}) != whole:
             raise InputError(
                 f"{path} and {first_path} are shards of different matrices.",
-                "Run every shard with the same samebits, options and kinds of device.",
+                "Run every shard with the same samebits version, options and kinds of device.",
             )
         if shards.setdefault(number, path) != path:
             raise InputError(f"{path} and {shards[number]} are both shard {number}/{total}.")
@@ -39,5 +39,5 @@ def merge(reports: Mapping[Path, Report]) -> Report:
         cells=tuple(cell for part in parts for cell in part.cells),
     )
     if not len({cell.id for cell in merged.cells}) == len(merged.cells) == whole.planned_cells:
-        raise InputError(f"The shards do not hold the {whole.planned_cells} cells of their plan.")
+        raise InputError(f"The shards do not hold all {whole.planned_cells} planned cells.")
     return merged

@@ -1,12 +1,15 @@
-"""The wording that the terminal, the page and JUnit share."""
+"""The sentences that the terminal, the pages and JUnit share."""
 
 import shlex
+from collections.abc import Iterator
 
 from samebits.model.cases.declaration import Device
 from samebits.validating.report.model import CellResult, Report
 
 DEVICES: dict[Device, str] = {"cpu": "CPU", "simulated-gpu": "simulated GPU", "gpu": "real GPU"}
-UNPROVEN = "stock never failed its cases, so they show nothing"
+UNPROVEN = "the unpatched wheel passed too"
+NO_REAL_GPU = "Nothing ran on a real GPU."
+NO_CUDNN = "The simulated GPU does not test cuDNN's results: its stand-in computes nothing."
 
 
 def failure(cell: CellResult) -> str:
@@ -23,15 +26,28 @@ def partiality(report: Report) -> str:
     if report.complete:
         return ""
     shard = ["--shard {}/{}".format(*report.scope.shard)] if report.scope.shard else []
-    return f"Partial: {' '.join([*report.scope.filters, *shard]) or 'cells are missing'}."
+    why = " ".join([*report.scope.filters, *shard]) or "some cells are missing"
+    return f"Only part of the matrix ran: {why}."
 
 
 def devices(report: Report) -> list[str]:
-    ran = {cell.device for cell in report.cells}
     lines = []
     for host in report.hosts:
         for device, presence in host.devices.items():
             state = "absent" if presence.kind == "absent" else presence.name
-            skipped = presence.kind != "absent" and device not in ran
-            lines.append(f"{DEVICES[device]}: {state}{' (not run)' if skipped else ''}")
+            skipped = presence.kind != "absent" and device not in report.devices
+            lines.append(f"{DEVICES[device]}: {'not used in this run' if skipped else state}")
     return list(dict.fromkeys(lines))
+
+
+def caveats(report: Report) -> Iterator[str]:
+    """What even a run with no failure leaves untested."""
+    if "gpu" not in report.devices:
+        yield NO_REAL_GPU
+    if "simulated-gpu" in report.devices:
+        yield NO_CUDNN
+    compiled = [cell for cell in report.cells if cell.axis == "xla"]
+    if not compiled:
+        yield "Nothing ran under XLA."
+    elif refused := sum(cell.refused_by_xla for cell in compiled):
+        yield f"XLA refused to compile {refused} of its {len(compiled)} cells, so they did not run."

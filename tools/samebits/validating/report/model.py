@@ -1,7 +1,7 @@
 """The format of a report. It holds evidence: verdicts are derived, never trusted from a file."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AwareDatetime, Field, computed_field, model_validator
 
@@ -36,6 +36,11 @@ class CellResult(Model):
     @property
     def failed(self) -> bool:
         return self.patched.status != "ok"
+
+    @property
+    def refused_by_xla(self) -> bool:
+        """It is stored as "ok", because XLA refuses the op on stock too. Nothing was compared."""
+        return self.axis == "xla" and not self.failed and not self.patched.runs
 
 
 class Heat(Model):
@@ -135,6 +140,11 @@ class Report(Document):
     def verdict(self) -> Verdict:
         found = set(self.verdicts.values()) or {"unproven"}
         return "failed" if "failed" in found else "unproven" if "unproven" in found else "passed"
+
+    @property
+    def devices(self) -> list[Device]:
+        """Those that cells ran on."""
+        return [one for one in get_args(Device) if any(cell.device == one for cell in self.cells)]
 
     def failures(self) -> Iterator[CellResult]:
         return (cell for cell in self.cells if cell.failed)

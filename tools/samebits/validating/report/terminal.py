@@ -11,22 +11,27 @@ from samebits.validating.report.grid import Grid, Tally
 from samebits.validating.report.model import CellResult, Report
 
 _SHOWN_FAILURES = 10
+_LEGEND = "Numbers count passed cells; - is exempt. The last column is how stock failed."
 
 
-def table(grid: Grid, caption: str = "Cells that passed, or FAIL and how many failed") -> Table:
-    shown = Table("", *grid.axes, "stock", box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
+def table(grid: Grid, caption: str = _LEGEND) -> Table:
+    """Fits 100 columns with every axis, because no mark is wider than four."""
+    axes = grid.axes()
+    shown = Table("", *axes, "stock", box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
     shown.caption, shown.caption_justify = caption, "left"
+    shown.columns[0].max_width, shown.columns[0].overflow, shown.columns[-1].width = 22, "fold", 7
     for column in shown.columns[1:-1]:
         column.justify = "right"
     previous = None
     for (group, device), tallies in grid.rows.items():
+        if not (cells := [cell for tally in tallies.values() for cell in tally.cells]):
+            continue
         if group != previous:
             shown.add_row(Text(group, "bold"))
         previous = group
-        cells = [cell for tally in tallies.values() for cell in tally.cells]
         controls = sorted({c.stock.status for c in cells if c.control_failed and c.stock})
-        marks = map(_mark, tallies.values())
-        shown.add_row(f"  {messages.DEVICES[device]}", *marks, Text(", ".join(controls), "yellow"))
+        marks = (_mark(tallies[axis]) for axis in axes)
+        shown.add_row(f"  {messages.DEVICES[device]}", *marks, Text(" ".join(controls), "yellow"))
     return shown
 
 
@@ -47,6 +52,7 @@ def summary(report: Report, wheel: str) -> Iterator[str]:
     if failures:
         yield ""
     yield from messages.devices(report)
+    yield from messages.caveats(report)
 
 
 def verdicts(report: Report) -> Iterator[str]:
@@ -56,12 +62,12 @@ def verdicts(report: Report) -> Iterator[str]:
         elif report.scope.shard:
             yield f"{group}: unproven in this shard"
         else:
-            yield f"{group}: unproven; {messages.UNPROVEN}"
+            yield f"{group} is unproven: {messages.UNPROVEN}"
 
 
 def _mark(tally: Tally) -> Text:
     if tally.failed:
-        return Text(f"FAIL {tally.failed}", "bold red")
+        return Text("FAIL", "bold red")
     if tally.cells:
-        return Text(str(len(tally.cells)), "green")
-    return Text("exempt" if tally.exempt else "", "dim")
+        return Text(str(tally.passed), "green" if tally.passed else "yellow")
+    return Text("-" if tally.exempt else "", "dim")
