@@ -1,11 +1,11 @@
 """Checks a samebits wheel's GPU kernels on this machine. It needs only NumPy and a driver.
 
-kit.json holds the launches that TensorFlow made for each case, and the digest that the CPU gave.
+kit.json holds the kernel launches of each test case, and the SHA-256 of its result on the CPU.
 This replays them from the shipped machine code, again from PTX, and under compute-sanitizer if that
 is installed. Then it times each kernel beside stock's. The PTX in stock/ is from the official
 TensorFlow wheel: copyright The TensorFlow Authors, under the Apache License 2.0.
 
-Exit 0: all is well. 1: a check failed. 3: there is no usable GPU, or a file is missing.
+Exit 0: every check passed. 1: a check failed. 3: there is no usable GPU, or a file is missing.
 """
 
 import argparse
@@ -48,7 +48,7 @@ class Gpu:
         try:
             self.cuda = ctypes.CDLL("libcuda.so.1")
         except OSError as error:
-            raise CudaError(f"There is no NVIDIA driver: {error}") from None
+            raise CudaError(f"Could not load the NVIDIA driver: {error}") from None
         self.is_simulated = hasattr(self.cuda, "samebits_simulator_seed")
         self.call("cuInit", 0)
         self.driver = self.get(c_int, "cuDriverGetVersion")
@@ -192,7 +192,7 @@ def wrong_bits(gpu: Gpu, cases: List[Json], reruns: int) -> List[str]:
             return [*failures, f"{case['id']}: {error}"]
         wrong = reruns - digests.count(case["sha256"])
         if wrong:
-            failures.append(f"{case['id']}: {wrong} of {reruns} runs differ from the CPU's bits")
+            failures.append(f"{case['id']}: {wrong} of {reruns} runs differ from the CPU's result")
     return failures
 
 
@@ -205,17 +205,17 @@ def timing(gpu: Gpu, case: Json) -> Json:
     except CudaError as error:
         return {**found, "failures": [f"{case['id']}: {error}"]}
     if hashlib.sha256(ours).hexdigest() != case["sha256"]:
-        return {**found, "failures": [f"{case['id']}: it differs from the CPU's bits"]}
+        return {**found, "failures": [f"{case['id']}: the result differs from the CPU's"]}
 
     try:
         with Replay(gpu, case["stock"]) as replay:
             theirs = np.frombuffer(replay.run(0), case["dtype"])
             times = replay.microseconds()
     except CudaError as error:
-        return {**found, "note": f"stock's PTX does not run on this GPU: {error}"}
+        return {**found, "note": f"stock was not timed: its PTX fails on this GPU: {error}"}
     wanted = np.frombuffer(ours, case["dtype"])
     if not np.allclose(theirs, wanted, rtol=0, atol=1e-3 * abs(wanted).max()):
-        return {**found, "note": "stock's replay is far from our result, so it has no time"}
+        return {**found, "note": "stock was not timed: its result is far from ours"}
     found["stock"] = times
     if not gpu.is_simulated:
         found["speedup"] = sum(t for _, t in found["stock"]) / sum(t for _, t in found["ours"])
@@ -228,7 +228,7 @@ def show_timing(found: Json) -> None:
         for name, time in found.get(side, []):
             print(f"    {side:6}{name:46}" + ("ran" if time is None else f"{time:10.1f} us"))
     if "speedup" in found:
-        print(f"    ours is {found['speedup']:.2f} times as fast as stock")
+        print(f"    the patched op is {found['speedup']:.2f} times as fast as stock")
     if "note" in found:
         print(f"    {found['note']}")
 
@@ -268,18 +268,18 @@ def check(gpu: Gpu, kit: Json, options: Any) -> Json:
     can_jit = gpu.driver >= OLDEST_DRIVER_FOR_PTX
     jit = {"CUDA_FORCE_PTX_JIT": "1", "CUDA_CACHE_DISABLE": "1"}
     failures = in_child(options, [], **jit) if can_jit else None
-    record("bits from PTX, by JIT", failures, skipped="not run: that takes a CUDA 12.1 driver")
+    record("bits from PTX, by JIT", failures, skipped="not run: it needs a CUDA 12.1 driver")
 
     search = os.pathsep.join([*os.get_exec_path(), "/usr/local/cuda/bin"])
     sanitizer = shutil.which("compute-sanitizer", path=search)
     for tool in SANITIZERS:
         flags = ["--tool", tool, "--error-exitcode", "1"]
         failures = in_child(options, [sanitizer, *flags]) if sanitizer else None
-        record(f"compute-sanitizer {tool}", failures, skipped="not installed")
+        record(f"compute-sanitizer {tool}", failures, skipped="not run: it is not installed")
 
     timings = [timing(gpu, case) for case in kit["timings"]]
     record("bits at full size", [line for found in timings for line in found["failures"]])
-    print("No times: the GPU is simulated." if gpu.is_simulated else "Median times, cold cache:")
+    print("Not timed: the GPU is simulated." if gpu.is_simulated else "Median times, cold cache:")
     for found in timings:
         show_timing(found)
     return {"checks": checks, "timings": timings}
@@ -311,16 +311,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--gpu", type=int, default=0, help="its ordinal")
+    parser.add_argument("--gpu", type=int, default=0, help="which GPU to use (default: 0)")
     parser.add_argument(
         "--reruns",
         type=int,
         choices=range(1, 10001),
         metavar="N",
-        help="of each case (default: 20)",
+        help="how many times to run each case (default: 20)",
     )
-    parser.add_argument("--bits-only", action="store_true", help="stop after the first check")
-    parser.add_argument("--json", type=argparse.FileType("w"), help="a file for the results")
+    parser.add_argument("--bits-only", action="store_true", help="skip PTX, sanitizers and timing")
+    parser.add_argument("--json", type=argparse.FileType("w"), help="write the results here")
     options = parser.parse_args()
     try:
         return report(Gpu(options.gpu), json.loads((HERE / "kit.json").read_text()), options)

@@ -37,13 +37,13 @@ def test_it_times_the_chosen_shapes_beside_stock(bench, tmp_path):
     assert results["overhead"].keys() == {"call", "importing"}
     assert [round(growth["memory"]) for growth in results["growth"]] == [10, 1]
     assert all(growth["stock_time"] > 0 for growth in results["growth"])
-    assert "The narrowest margin" in out
+    assert "The lowest speedup" in out
     assert shapes[0] in next(tmp_path.glob("*.bench.svg")).read_text()
 
 
 def test_the_resize_gradients_move_no_more_memory_than_stock_unless_tiny(bench):
     out, results = bench("--part=simulated-gpu", "--shape=Resize*")
-    assert "Counts, not times" in out
+    assert "counts, not times" in out
     assert len(results["simulations"]) == 12
     for simulation in results["simulations"]:
         ours, stock = (simulation["counts"][name] for name in ("ours", "stock-off"))

@@ -123,7 +123,7 @@ def test_the_code_that_times_a_real_gpu(small_kit):
         [sys.executable, "-c", script], cwd=small_kit(), env=os.environ | simulation()
     ).stdout
     assert len(re.findall(r"(?m)^    ours  samebits_.* \d+\.\d us$", out)) == 4
-    assert out.count("times as fast as stock") == out.count("so it has no time") == 1
+    assert out.count("times as fast as stock") == out.count("stock was not timed") == 1
 
 
 def test_a_cuda_12_0_driver_is_not_asked_to_compile_newer_ptx(small_kit):

@@ -60,8 +60,9 @@ def test_a_racy_gradient_is_named_by_its_forward_line(rerun, line, fault, style)
     assert (cause["line"], cause["is_gradient"]) == (line_of(comment), True)
     assert (cause["shape"], cause["input_shapes"][0][-1]) == ([2, 16, 16, 64], 64)
     assert 0 < cause["difference"]["largest"] < cause["difference"]["magnitude"]
-    assert cause["step"] == 1 or fault == "crop"
-    assert found["remedy"].startswith(f"fixed by {patch}: make wheel TF={line}")
+    # The simulator always reorders. Real threads may happen to agree in any of the three steps.
+    assert cause["step"] in {"CPU:0": (1, 2, 3), "GPU:0": (1,)}[device]
+    assert found["remedy"].startswith(f"The {patch} patch fixes this: run `make wheel TF={line}`")
 
 
 def test_an_unseeded_op_is_not_called_a_race(rerun):
@@ -74,7 +75,7 @@ def test_an_unseeded_op_is_not_called_a_race(rerun):
 def test_a_parallel_random_map_is_data(rerun):
     found = rerun("2.3", "map", "eager")
     assert (found["cause"]["kind"], found["unseeded"]) == ("data", [])
-    assert found["remedy"].startswith("fixed by parallel-map-random: make wheel TF=2.3")
+    assert found["remedy"].startswith("The parallel-map-random patch fixes this")
 
 
 @pytest.mark.parametrize(

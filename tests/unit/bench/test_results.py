@@ -34,9 +34,9 @@ def test_the_headline_is_a_geometric_mean_and_the_margin_covers_both_switches():
         timing("B/b", True, off=7),
     )
     assert found.headline == pytest.approx({"shapes": 2, "speedup": 4, "over_floor": 1})
-    assert list(tables.summary(found))[1] == "The narrowest margin: 0.50 times stock, at B/a."
+    assert list(tables.summary(found))[1] == "The lowest speedup over stock is 0.50, at B/a."
     ((_, rows),) = tables.tables(found)
-    assert rows[-1][2:4] == ["refused", "7.00 (7.00 to 7.00)"]
+    assert rows[-1][2:4] == ["unsupported", "7.00 (7.00 to 7.00)"]
 
 
 def test_the_chart_keeps_text_as_text_and_dots_on_the_page(tmp_path):

@@ -5,7 +5,7 @@ from samebits.base.project import Project
 from samebits.model.cases import shapes
 from samebits.model.patchset.series import patches_for
 from samebits.model.release.table import resolve
-from samebits.validating.bench import floor
+from samebits.validating.bench import memory_floor
 from tests.support import NEWEST, replace
 
 
@@ -22,7 +22,7 @@ def test_every_patched_op_has_shapes_and_no_other_op_has(line):
 
 
 def size(shape, scale):
-    return sum(tensor.nbytes for tensor in floor.inputs(shape, shape.arguments(scale)))
+    return sum(tensor.nbytes for tensor in memory_floor.inputs(shape, shape.arguments(scale)))
 
 
 def test_ten_times_a_shape_is_up_to_ten_times_its_input():
@@ -38,7 +38,9 @@ def test_every_shape_can_be_scaled_down():
 
 def test_the_floor_leaves_out_a_tensor_that_only_gives_its_shape():
     (shape,) = (s for s in shapes_on("2.3")[0] if s.id == "ResizeBilinearGrad/tiny")
-    assert [tensor.shape for tensor in floor.inputs(shape, shape.arguments())] == [(1, 4, 4, 4)]
+    assert [tensor.shape for tensor in memory_floor.inputs(shape, shape.arguments())] == [
+        (1, 4, 4, 4)
+    ]
 
 
 @pytest.mark.parametrize(

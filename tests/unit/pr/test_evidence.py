@@ -80,11 +80,11 @@ def test_speed_comes_only_from_the_kit_on_hardware(prepare, kit):
 @pytest.mark.parametrize(
     ("change", "why"),
     [
-        (lambda report: report["wheel"].update(sha256="0" * 64), "other bytes"),
-        (lambda report: report["cells"].pop(), "not a whole report"),
+        (lambda report: report["wheel"].update(sha256="0" * 64), "the hashes differ"),
+        (lambda report: report["cells"].pop(), "is incomplete"),
         (
             lambda report: report["cells"][0]["patched"].update(status="differs"),
-            "failed its matrix",
+            "failed the matrix",
         ),
         (
             lambda report: [c.update(control_failed=c["device"] == "cpu") for c in report["cells"]],

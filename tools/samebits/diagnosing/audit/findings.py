@@ -1,4 +1,4 @@
-"""Sets a model's nodes, or a wheel's kernels, against the manifests and the gaps."""
+"""Looks up a model's nodes, or a wheel's kernels, in the manifests and the known gaps."""
 
 import re
 from collections import defaultdict

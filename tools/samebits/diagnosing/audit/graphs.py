@@ -63,13 +63,13 @@ def nodes_in(path: Path) -> list[Node]:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     if path.stat().st_size >= _MOST_BYTES:
-        raise InputError(f"{path} is over 2 GiB, and no graph is.")
+        raise InputError(f"{path} is over 2 GiB, which is too large for a graph.")
     data = path.read_bytes()
     for kind in ("Graph", "SavedModel", "MetaGraph"):
         nodes = [node for graph in _graphs(kind, data) for node in _nodes(graph)]
         if nodes and all(node.op.isidentifier() or ">" in node.op for node in nodes):
             return nodes
-    remedy = "Export a Keras file first, with model.export or tf.saved_model.save."
+    remedy = "If it is a Keras file, export it with model.export or tf.saved_model.save."
     raise InputError(f"{path} is not a SavedModel, a GraphDef or a wheel.", remedy)
 
 

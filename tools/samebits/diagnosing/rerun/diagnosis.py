@@ -95,7 +95,7 @@ def _locate(program: Program, found: Diagnosis, steps: int) -> Diagnosis:
 
 
 def _until_different(program: Program, watch: Watch) -> tuple[Cause, tuple[Run, Run]] | None:
-    with progress.step(f"Watching the first {watch.steps} steps closely"):
+    with progress.step(f"Watching every op in the first {watch.steps} steps"):
         first = program.run(watch)
         for _ in range(_CLOSE_RUNS - 1):
             other = program.run(watch)

@@ -13,44 +13,45 @@ from samebits.diagnosing.rerun.sources import Source
 
 _GRADIENT = "gradient of "
 _KINDS = {
-    "race": "a racy kernel: the same inputs gave different outputs",
-    "unseeded-op": "an unseeded TensorFlow op",
-    "data": "data that already differed on leaving tf.data",
-    "python": "input that differed on entering from Python",
-    "function": "a function whose inputs were the same, and whose results were not",
-    "session": "a session's fetch, whose feeds were the same",
-    "state": "the contents of a variable, table or list",
+    "race": "A kernel gave different outputs for the same inputs",
+    "unseeded-op": "A random op has no seed",
+    "data": "A tf.data pipeline produced different data",
+    "python": "Python code passed different values to TensorFlow",
+    "function": "A tf.function gave different results for the same inputs",
+    "session": "Session.run gave different results for the same feeds",
+    "state": "A variable, table or list held different contents",
 }
-_SOURCES = {"random": "Python's random", "numpy": "NumPy", "hash": "hash randomisation"}
+_SOURCES = {"random": "Python's random", "numpy": "NumPy", "hash": "Python's hash randomisation"}
 
 
 def as_lines(found: Diagnosis, remedy: str | None) -> Iterator[str]:
     count = len(found.runs)
     if found.repeats:
         steps = events.step_count(found.runs[0])
-        what = "every result of TensorFlow's, and the output" if steps else "the output"
-        yield f"It repeats: {what}, {'were' if steps else 'was'} the same in {count} runs."
+        what = "the output and every TensorFlow result were" if steps else "the output was"
+        yield f"The program repeats: {what} the same in {count} runs."
         if not steps:
-            yield "No TensorFlow op was seen, so what the program does not print was not compared."
+            yield "No TensorFlow op was seen, so only what the program prints was compared."
     else:
-        yield "It does not repeat."
+        yield "The program does not repeat."
         yield ""
     rows = list(_cause(found, found.cause)) if found.cause else []
     if found.output:
-        ours, theirs = (line or "(nothing more)" for line in found.output.lines)
-        rows += [("Output", f"parts at line {found.output.number} of {found.output.stream}")]
+        ours, theirs = (line or "(end of output)" for line in found.output.lines)
+        where = f"line {found.output.number} of {found.output.stream}"
+        rows += [("Output", f"The output first differs at {where}")]
         rows += [("", f"< {ours}"), ("", f"> {theirs}")]
     # Beside a kernel's race, they would only distract.
     if found.cause is None or found.cause.kind not in ("race", "unseeded-op"):
         rows += [("Unseeded", _source(source)) for source in found.unseeded]
     if found.vanished:
-        rows += [("Watching", "the difference vanished under close watching, so its op is unknown")]
+        rows += [("Note", "The op is unknown: the difference vanished once each op was watched")]
         rows += [("", "Fusion or buffer reuse is the likely cause, as in AddN")]
     if found.trouble:
-        rows += [("Watching", "a further run failed, so this may be incomplete")]
+        rows += [("Note", "A follow-up run failed, so this diagnosis may be incomplete")]
         rows += [("", line) for line in found.trouble.splitlines()]
-    rows += [("Remedy", remedy)] if remedy else []
-    yield from (f"{label:12}{text}" for label, text in rows)
+    rows += [("Fix", remedy)] if remedy else []
+    yield from (f"{label:13}{text}" for label, text in rows)
 
 
 def as_fields(found: Diagnosis, remedy: str | None) -> dict[str, object]:
@@ -88,9 +89,12 @@ def _cause(found: Diagnosis, cause: Cause) -> Iterator[tuple[str, str]]:
         yield "", event.name
     if event.line:
         is_gradient = event.line.startswith(_GRADIENT)
-        yield "Gradient of" if is_gradient else "Line", _quoted(event.line.removeprefix(_GRADIENT))
+        yield (
+            "Gradient of" if is_gradient else "Called at",
+            _quoted(event.line.removeprefix(_GRADIENT)),
+        )
     if found.input_shapes:
-        yield "Inputs", ", ".join(map(_shape, found.input_shapes[:8]))
+        yield "Input shapes", ", ".join(map(_shape, found.input_shapes[:8]))
     if (size := found.size) and found.shape is not None:
         text = f"{size.differing} of {size.elements} elements of {_shape(found.shape)}"
         if size.largest is not None and size.magnitude is not None:
@@ -98,7 +102,7 @@ def _cause(found: Diagnosis, cause: Cause) -> Iterator[tuple[str, str]]:
         yield "Difference", text
     if cause.kind == "data" and (suspect := dataset_suspect(found)):
         how = "in parallel" if suspect["seeded"] else "with no seed"
-        yield "Dataset", f"runs {suspect['op']} {how}"
+        yield "Dataset", f"It runs {suspect['op']} {how}"
         yield "", _quoted(suspect["line"])
 
 

@@ -11,13 +11,13 @@ from samebits.diagnosing.rerun.sources import Source
 from samebits.model.patchset.standing import standing_of
 from samebits.model.release.table import Release, release_of
 
-_SWITCH = "turn the switch on, with TF_DETERMINISTIC_OPS=1"
-_NO_FIX = "no fix known"
+_SWITCH = "Set TF_DETERMINISTIC_OPS=1"
+_NO_FIX = "No fix is known"
 _MAPS = "parallel-map-random"
 _SEEDS = {
-    "random": "call random.seed(N)",
-    "numpy": "call np.random.seed(N), and give any generator a seed",
-    "hash": "set PYTHONHASHSEED=0, or sort the set",
+    "random": "Call random.seed(N)",
+    "numpy": "Give every NumPy generator a seed, and call np.random.seed(N)",
+    "hash": "Set PYTHONHASHSEED=0, or sort the set",
 }
 
 
@@ -25,11 +25,11 @@ def remedy(project: Project, found: Diagnosis) -> str:
     cause = found.cause
     about = next(iter(found.runs[0].notes("tensorflow")), {})
     release = _release(project, about)
-    seeding = ", and ".join(dict.fromkeys(map(_seeding, found.unseeded)))
+    seeding = ". ".join(dict.fromkeys(map(_seeding, found.unseeded)))
     if cause is None or cause.kind == "python":
-        return seeding or f"{_NO_FIX}; look for clocks, files, threads and other generators"
+        return seeding or f"{_NO_FIX}. Look for clocks, files, threads and other generators"
     if cause.kind == "unseeded-op":
-        return "call tf.random.set_seed(N) before that line"
+        return "Call tf.random.set_seed(N) before that line"
     if cause.kind == "data":
         return seeding if Source("hash") in found.unseeded else _for_data(found, about, release)
     if cause.kind == "race" and release:
@@ -37,11 +37,11 @@ def remedy(project: Project, found: Diagnosis) -> str:
         if standing.patch:
             return _by_patch(standing.patch, about, release)
         if standing.gaps and not standing.is_fixed_upstream:
-            return f"{_NO_FIX}; it is open {standing.gaps[0].where}"
+            return f"{_NO_FIX}. This op is nondeterministic {standing.gaps[0].where}"
     if not about.get("is_on", True):
         return _SWITCH
     return (
-        _NO_FIX if cause.kind == "race" else f"{_NO_FIX}; `samebits audit` lists a graph's suspects"
+        _NO_FIX if cause.kind == "race" else f"{_NO_FIX}. `samebits audit` lists the ops to suspect"
     )
 
 
@@ -55,30 +55,33 @@ def dataset_suspect(found: Diagnosis) -> dict[str, Any] | None:
 def _for_data(found: Diagnosis, about: dict[str, Any], release: Release | None) -> str:
     suspect = dataset_suspect(found)
     if suspect and not suspect["seeded"]:
-        return "call tf.random.set_seed(N) before the dataset is built"
+        return "Call tf.random.set_seed(N) before the dataset is built"
     if suspect and release:
-        patched = _by_patch(_MAPS, about, release)
         if about["is_ours"] or about["is_on"] or release.switch == "environment":
-            return patched
-        return f"{_SWITCH}. To keep the map parallel, it is {patched.partition(', and')[0]}"
-    return "give each shuffle a seed, and do not set deterministic=False"
+            return _by_patch(_MAPS, about, release)
+        return f"{_SWITCH}. That may make the map serial. {_build(_MAPS, release)}"
+    return "Give each shuffle a seed, and do not set deterministic=False"
 
 
 def _by_patch(name: str, about: dict[str, Any], release: Release) -> str:
     if name in about.get("skipped", ()):
-        return f"take {name} out of TF_DETERMINISM_SKIP"
+        return f"Remove {name} from TF_DETERMINISM_SKIP"
     if name in about.get("active", ()):
-        return f"{_NO_FIX}; {name} is active, and does not cover this call"
+        return f"{_NO_FIX}. The {name} patch is active, but does not cover this call"
     if about["is_ours"] and not about["is_on"]:
         return _SWITCH
-    build = f"fixed by {name}: make wheel TF={release.line}"
+    build = _build(name, release)
     return build if about["is_on"] else f"{build}, and set TF_DETERMINISTIC_OPS=1"
+
+
+def _build(patch: str, release: Release) -> str:
+    return f"The {patch} patch fixes this: run `make wheel TF={release.line}`"
 
 
 def _seeding(source: Source) -> str:
     if source.has_changing_seed:
-        return "give the same seed in every run"
-    return _SEEDS[source.name] + " in each worker, by its task" * source.in_worker
+        return "Use the same seed in every run"
+    return _SEEDS[source.name] + " in each worker, with a seed per task" * source.in_worker
 
 
 def _release(project: Project, about: dict[str, Any]) -> Release | None:

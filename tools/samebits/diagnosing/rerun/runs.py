@@ -51,7 +51,7 @@ class Program:
 
     def run(self, watch: Watch) -> Run:
         if shutil.which(self.command[0]) is None:
-            raise InputError(f"There is no program {self.command[0][:200]!r}.")
+            raise InputError(f"Cannot find the program {self.command[0][:200]!r}.")
         number = next(self._numbers)
         folder = self.scratch / str(number)
         folder.mkdir()
@@ -72,7 +72,7 @@ class Program:
 
 
 def _failure(folder: Path, number: int, status: int) -> str:
-    how = f"was ended by signal {-status}" if status < 0 else f"failed with exit status {status}"
+    how = f"was killed by signal {-status}" if status < 0 else f"failed with exit status {status}"
     said = process.tail(folder / "stderr", _SHOWN_LINES)
     lines = said or process.tail(folder / "stdout", _SHOWN_LINES)
     return "\n".join([f"The program {how}, in run {number}.", *(f"  {line}" for line in lines)])

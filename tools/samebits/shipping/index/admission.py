@@ -49,7 +49,7 @@ class Admitted:
         if not is_same or Layout.of(target) != self.layout:
             raise VerdictError(
                 f"{self.path} changed after its report was checked, so it was not published.",
-                "Let whatever writes it finish, and run the command again.",
+                "Wait until nothing is writing to it, and run the command again.",
             )
 
 
@@ -61,12 +61,12 @@ def admit(wheel: Path, policy: Policy, report_path: Path | None = None) -> Admit
     if not re.fullmatch(FILENAME, wheel.name):
         raise InputError(
             f"{wheel.name!r} cannot be published under that name.",
-            "A name has at most 200 letters, digits and any of _ . + -",
+            "Use at most 200 characters: letters, digits and _ . + -",
         )
     provenance = Provenance.read(wheel)
     if provenance is None:
         raise VerdictError(
-            f"{wheel.name} was not built by samebits: it has no provenance.",
+            f"{wheel.name} was not built by samebits: it has no samebits.json.",
             f"Patch it with `samebits wheel --from-wheel {wheel}`.",
         )
     requires_python = _requires_python(wheel, layout.metadata)
@@ -76,7 +76,7 @@ def admit(wheel: Path, policy: Policy, report_path: Path | None = None) -> Admit
     if policy.require_gpu:
         _require_hardware(wheel, claims, report)
     if not policy.allow_unproven:
-        _require_proof(wheel, report)
+        _require_proof(report)
     return Admitted(wheel, size, layout, requires_python, claims, report)
 
 
@@ -111,7 +111,7 @@ def _require_coverage(wheel: Path, claims: Sequence[Claim], report: Report) -> N
             "A wheel must keep the name that it was built with.",
         )
     if report.wheel.patches != {claim.name: claim.digest for claim in claims}:
-        raise VerdictError(f"The report of {wheel.name} is for other patches than it has.", remedy)
+        raise VerdictError(f"The report of {wheel.name} lists different patches.", remedy)
     ran = {cell.group for cell in report.cells}
     if not (ran and report.hosts):
         raise VerdictError(f"The report of {wheel.name} records no run.", remedy)
@@ -126,14 +126,14 @@ def _require_hardware(wheel: Path, claims: Sequence[Claim], report: Report) -> N
     absent = [claim.name for claim in claims if claim.ops and claim.name not in ran]
     if absent or not ran:
         raise VerdictError(
-            f"No cell of {', '.join(absent) or wheel.name} ran on a real GPU.",
+            f"Not tested on a real GPU: {', '.join(absent) or wheel.name}.",
             f"Run `samebits matrix --wheel {wheel}` on a machine that has one.",
         )
 
 
-def _require_proof(wheel: Path, report: Report) -> None:
+def _require_proof(report: Report) -> None:
     if unproven := [group for group, verdict in report.verdicts.items() if verdict == "unproven"]:
         raise VerdictError(
             "\n".join(f"{group} is unproven: {messages.UNPROVEN}." for group in unproven),
-            f"To publish {wheel.name} so marked, give --allow-unproven, or ALLOW_UNPROVEN=1.",
+            "To publish it marked as unproven, pass --allow-unproven, or ALLOW_UNPROVEN=1 to make.",
         )

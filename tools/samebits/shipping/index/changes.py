@@ -63,9 +63,9 @@ def find_same(wheels: Sequence[Entry], filename: str, sha256: str) -> Entry | No
             return wheel
         its_name, its_version, _, its_tags = parse_wheel_filename(wheel.filename)
         if (its_name, its_version) == (name, version) and its_tags & tags:
-            how = "with other bytes" if wheel.sha256 != sha256 else "under that name"
+            how = "with different contents" if wheel.sha256 != sha256 else "under that name"
             raise VerdictError(
-                f"{wheel.filename} is published already, {how}. Published files never change.",
+                f"{wheel.filename} is already published {how}. Published files never change.",
                 "Raise the revision in build/revisions.toml, and build again. "
                 "After a change to a patch, `samebits patches lock` does that.",
             )
@@ -102,7 +102,7 @@ def _commit(
     )
     text = ledger.model_dump_json(indent=1) + "\n"
     if len(text.encode()) > MAX_MEBIBYTES * documents.MEBIBYTE:
-        cause = f"{folder.root / LEDGER} would pass the limit of {MAX_MEBIBYTES} MiB."
+        cause = f"{folder.root / LEDGER} would exceed the limit of {MAX_MEBIBYTES} MiB."
         raise InputError(cause, "Start another index.")
     with folder.journal.change() as staging:
         for name, source in new.items():
@@ -126,7 +126,7 @@ def _absent(
             absent |= {name: sources[sha256]} if sha256 in sources else {}
         elif name not in published and not (path.is_file() and digests.of_file(path) == sha256):
             raise VerdictError(
-                f"{path} is in the way, and {LEDGER} does not list it.",
+                f"{path} already exists with different contents, and {LEDGER} does not list it.",
                 "If it was ever served, raise the revision. If not, remove it.",
             )
     return absent
@@ -172,7 +172,7 @@ def _find(wheels: Sequence[Entry], which: str) -> list[Entry]:
         known = [word for wheel in wheels for word in (wheel.filename, str(wheel.version))]
         raise InputError(
             f"The index has no wheel {name[:200]!r}.{documents.suggest(name[:200], known)}",
-            "Give a wheel's file name, or its whole version. `samebits index list` shows both.",
+            "Give a wheel's file name, or its full version. `samebits index list` shows both.",
         )
     return found
 
@@ -181,6 +181,4 @@ def _require_plain(reason: str) -> None:
     """Installers print it on their users' terminals."""
     is_short = len(reason) <= MAX_REASON and reason.strip()
     if not is_short or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in reason):
-        raise InputError(
-            f"A reason is one line of 1 to {MAX_REASON} characters, with no control characters."
-        )
+        raise InputError(f"The reason must be one line of 1 to {MAX_REASON} printable characters.")

@@ -1,4 +1,4 @@
-"""Holds an index's folder to its ledger."""
+"""Compares an index's folder with what its ledger lists."""
 
 import os
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ Fault = Literal["missing", "changed", "wrong page", "stray", "link"]
 REMEDIES: dict[Fault, str] = {
     "missing": "To restore a missing file, add its wheel again.",
     "changed": "To restore a changed file, remove it and add its wheel again.",
-    "wrong page": "To write the pages again, give --repair.",
-    "stray": "Move strays out of the index. samebits removes none.",
-    "link": "Put a copy in the place of a symbolic link, which a bucket cannot hold.",
+    "wrong page": "To regenerate the pages, pass --repair.",
+    "stray": "Move stray files out of the index. samebits never deletes them.",
+    "link": "Replace each symbolic link with a copy, because a bucket cannot hold links.",
 }
 
 

@@ -1,4 +1,4 @@
-"""Keeps what an installer picks for `==VERSION` the newest build of one kind."""
+"""Refuses a wheel if `==VERSION` could then install an older build, or one of another kind."""
 
 import re
 from collections.abc import Sequence
@@ -45,14 +45,14 @@ def require_none(wheels: Sequence[Entry], filename: str) -> None:
         if wheel.yanked or not new.competes_with(old):
             continue
         if new.kind != old.kind:
-            cause = f"is a build of another kind ({old.kind}, and this one is {new.kind})"
+            cause = f"is a different kind of build ({old.kind}, not {new.kind})"
         elif new.revision == old.revision:
-            cause = "has the same revision, so only their hashes would say which is newer"
+            cause = "has the same revision, and they might pick the older build"
         else:
             continue
         raise VerdictError(
             f"For {new.project}=={new.version.public}, installers would choose between "
             f"{new.version} and {old.version}, which {cause}.",
             f"Use another index, or first run `samebits index yank {wheel.filename} --reason ...`. "
-            "A yanked wheel still installs by its whole version.",
+            "A yanked wheel still installs when its full version is pinned.",
         )

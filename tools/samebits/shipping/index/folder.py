@@ -54,7 +54,7 @@ class Folder:
             except OSError as error:
                 raise ToolError(
                     f"Could not change the index {self.root}: {error}",
-                    "What it served is intact. Mend the cause, and run the command again.",
+                    "The published files are intact. Fix the cause, and run the command again.",
                 ) from None
 
     def _is_unused(self) -> bool:
@@ -70,10 +70,12 @@ class Folder:
         if self._has_ledger():
             return
         if self._is_unused():
-            raise InputError(f"There is no index in {self.root}.", "Adding a wheel makes one.")
+            raise InputError(
+                f"There is no index in {self.root}.", "`samebits index add` makes one."
+            )
         raise InputError(
             f"{self.root} is not empty, and is not an index: it has no {LEDGER}.",
-            "Name an index, or a new or empty folder for one.",
+            "Point --index at an existing index, or at a new or empty folder.",
         )
 
     def _ledger(self) -> Ledger:

@@ -1,4 +1,4 @@
-"""The page that people read. It needs no other file."""
+"""The index's home page, for people. It needs no other file."""
 
 from collections.abc import Sequence
 

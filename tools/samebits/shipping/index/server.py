@@ -49,7 +49,7 @@ def listen(root: Path, host: str, port: int) -> tuple[str, Callable[[], None]]:
         )
     except (OSError, TypeError) as error:
         cause = f"Cannot listen on {host} port {port}: {error}."
-        raise InputError(cause, "Name another --host or --port.") from None
+        raise InputError(cause, "Choose another --host or --port.") from None
     with bound:
         application = Request.application(partial(_answer, root.resolve()))
         server = serving.make_server(
@@ -79,7 +79,7 @@ def _negotiate(request: Request, root: Path, parts: list[str]) -> Response:
     accepted = request.accept_mimetypes
     best = accepted.best_match(_OFFERS) if accepted else _HTML
     if best is None:
-        raise exceptions.NotAcceptable(f"This page comes as {', '.join(_OFFERS)}.")
+        raise exceptions.NotAcceptable(f"This page is available as {', '.join(_OFFERS)}.")
     name, mimetype = _OFFERS[best]
     response = _send(request, _find(root, [*parts, name]), mimetype)
     response.vary.add("Accept")

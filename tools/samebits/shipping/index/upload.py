@@ -10,7 +10,7 @@ from samebits.base.errors import InputError, ToolError
 from samebits.shipping.index.admission import Admitted
 
 _CREDENTIALS = "Set TWINE_USERNAME and TWINE_PASSWORD, or keep the password in your keyring."
-_TAKEN = "The server may have this file already. For other bytes, raise the revision."
+_TAKEN = "The server may have this file already. For a new build, raise the revision."
 _REMEDIES = {"400": _TAKEN, "401": _CREDENTIALS, "403": _CREDENTIALS, "409": _TAKEN}
 _TWINE = [sys.executable, "-I", "-m", "twine", "--no-color", "upload", "--non-interactive"]
 
@@ -19,11 +19,11 @@ def require_plain(url: str) -> None:
     """Neither message repeats the URL, which may hold a secret in any place."""
     if re.search(r"[@?#]", url):
         raise InputError(
-            "The URL to upload to may hold no credentials or query: a list of processes shows it.",
+            "The upload URL must not hold credentials or a query, because `ps` would show them.",
             _CREDENTIALS,
         )
     if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?(/\S*)?", url):
-        raise InputError("The URL to upload to must be like https://HOST/PATH.")
+        raise InputError("The upload URL must look like https://HOST/PATH.")
 
 
 def upload(cache: Cache, wheel: Admitted, url: str) -> None:

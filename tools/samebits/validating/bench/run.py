@@ -27,7 +27,7 @@ def choose(subject: Subject, patterns: Sequence[str]) -> list[Shape]:
     shapes = declared.of_patches(subject.patches)
     for pattern in patterns or ["*"]:
         if not fnmatch.filter((shape.id for shape in shapes), pattern):
-            example = f"A name is such as {shapes[0].id}." if shapes else ""
+            example = f"A shape's name is like {shapes[0].id}." if shapes else ""
             raise InputError(f"No shape matches {pattern[:200]!r}.", example)
     return [s for s in shapes if any(fnmatch.fnmatch(s.id, own) for own in patterns or ["*"])]
 
@@ -52,15 +52,15 @@ def run(
             with progress.step(f"Timing {len(shapes)} shapes"):
                 found["timings"] = tuple(cpu.timings(wheels, shapes, rounds))
         if "overhead" in parts:
-            with progress.step("Timing a call and the import, with the switch off"):
+            with progress.step("Timing a call and the import, with determinism off"):
                 found["overhead"] = cpu.overhead(wheels, shapes, rounds)
         if "growth" in parts:
-            with progress.step("Measuring at ten times the size"):
+            with progress.step("Measuring each shape at ten times its size"):
                 found["growth"] = tuple(cpu.growth(wheels, shapes))
         if "simulated-gpu" in parts:
             simulator = Simulator.install(project, cache)
             variables = simulator.variables(1, tensorflow=subject.release.version, devices=1)
-            with progress.step("Counting on the simulated GPU"):
+            with progress.step("Counting instructions on the simulated GPU"):
                 found["simulations"] = tuple(gpu.simulations(wheels, shapes, variables))
     return Results(
         format=1,

@@ -22,8 +22,11 @@ def tables(results: Results) -> Iterator[tuple[str, Table]]:
             for timing in results.timings
         ]
         yield (
-            f"Times as fast as stock, on {results.threads} threads of {results.cpu}",
-            [["", "ours, us", "its switch on", "its switch off", "ours over the floor"], *rows],
+            f"Speedup over stock, on {results.threads} threads of {results.cpu}",
+            [
+                ["", "patched, us", "determinism on", "determinism off", "time / memory floor"],
+                *rows,
+            ],
         )
     if results.growth:
         rows = [
@@ -31,12 +34,12 @@ def tables(results: Results) -> Iterator[tuple[str, Table]]:
             for own in results.growth
         ]
         heads = ["", "time", "stock's time", "memory"]
-        yield "Times as much, at ten times the size", [heads, *rows]
+        yield "Growth factor at ten times the size", [heads, *rows]
     for name in _STOCKS[::-1]:
         if rows := [_counts(own, name) for own in results.simulations if name in own.counts]:
             yield (
-                f"Counts, not times: ours over {name}, on the simulated GPU",
-                [["", "sectors", "instructions", "longest thread", "host waits"], *rows],
+                f"Simulated GPU counts, not times: patched / stock, with determinism {name[6:]}",
+                [["", "memory sectors", "instructions", "longest thread", "host waits"], *rows],
             )
 
 
@@ -44,23 +47,23 @@ def summary(results: Results) -> Iterator[str]:
     if headline := results.headline:
         yield (
             f"Over {headline['shapes']} headline shapes: {headline['speedup']:.1f} times as fast "
-            f"as stock with the switch on, in {headline['over_floor']:.1f} times the floor."
+            f"as deterministic stock, at {headline['over_floor']:.1f} times the memory floor."
         )
     ratios = [(own.median, t.shape) for t in results.timings for own in t.speedups.values()]
     if ratios:
-        yield "The narrowest margin: {:.2f} times stock, at {}.".format(*min(ratios))
+        yield "The lowest speedup over stock is {:.2f}, at {}.".format(*min(ratios))
     if overhead := results.overhead:
         yield (
-            f"With the switch off, a call takes {_spread(overhead.call, 1e6)} us longer, "
+            f"With determinism off, a call takes {_spread(overhead.call, 1e6)} us longer, "
             f"and the import {_spread(overhead.importing, 1e3, 0)} ms."
         )
     if lone := [own.shape for own in results.simulations if "stock-off" not in own.counts]:
-        yield f"The simulator could not run stock at: {', '.join(lone)}."
+        yield f"The simulator could not run stock's kernel for: {', '.join(lone)}."
 
 
 def _spread(spread: Spread | None, unit: float = 1, digits: int = 2) -> str:
     if spread is None:
-        return "refused"
+        return "unsupported"
     values = (spread.median, spread.low, spread.high)
     return "{} ({} to {})".format(*(f"{unit * value:.{digits}f}" for value in values))
 
@@ -69,4 +72,4 @@ def _counts(simulation: Simulation, name: Contender) -> list[str]:
     ours, theirs = simulation.counts["ours"], simulation.counts[name]
     pairs = ((getattr(ours, count), getattr(theirs, count)) for count in _COUNTS)
     ratios = [f"{own / other:.2f}" if other else "" for own, other in pairs]
-    return [simulation.shape, *ratios, f"{ours.downloads} to {theirs.downloads}"]
+    return [simulation.shape, *ratios, f"{ours.downloads} vs {theirs.downloads}"]

@@ -25,14 +25,14 @@ def digest(array: Array) -> str:
 
 def in_bits(actual: Array, wanted: Array) -> Difference | None:
     if (actual.dtype, actual.shape) != (wanted.dtype, wanted.shape):
-        return Difference(f"it is {_kind(actual)}, and not {_kind(wanted)}")
+        return Difference(f"got {_kind(actual)}, expected {_kind(wanted)}")
     return _first(_bits(actual) != _bits(wanted), actual, wanted)
 
 
 def beyond_rounding(actual: Array, reference: Array, tolerance: float) -> Difference | None:
     """Allows an element one rounding, and `tolerance` times the reference's largest magnitude."""
     if actual.shape != reference.shape:
-        return Difference(f"it is {_kind(actual)}, and not {_kind(reference)}")
+        return Difference(f"got {_kind(actual)}, expected {_kind(reference)}")
     size = abs(reference.astype("float64"))
     allowed = epsilon(actual) / 2 * size + tolerance * size.max()
     with np.errstate(all="ignore"):
@@ -74,8 +74,8 @@ def _first(off: Array, actual: Array, wanted: Array) -> Difference | None:
     is_nan = got != got or expected != expected
     ulps = None if is_nan else abs(_rank(actual, index) - _rank(wanted, index))
     distance = "" if ulps is None else f", {ulps} ulp{'s' * (ulps != 1)} apart"
-    message = f"at {list(index)} it is {got!s}, and not {expected!s}{distance}"
-    return Difference(f"{message}; {off.sum()} of {off.size} elements are off", index, ulps)
+    message = f"at {list(index)}, got {got!s}, expected {expected!s}{distance}"
+    return Difference(f"{message}; {off.sum()} of {off.size} elements differ", index, ulps)
 
 
 def _rank(array: Array, index: tuple[int, ...]) -> int:

@@ -44,8 +44,8 @@ def real_gpus(cache: Cache) -> list[str]:
     output = process.run(
         [sys.executable, "-I", "-c", _ASK_DRIVER],
         log=cache.log("gpus"),
-        failure="The NVIDIA driver could not be asked for its GPUs.",
-        remedy="To do without them, set CUDA_VISIBLE_DEVICES=-1.",
+        failure="Could not list the GPUs: the NVIDIA driver failed.",
+        remedy="To run without a real GPU, set CUDA_VISIBLE_DEVICES=-1.",
     )
     return list(json.loads(output.splitlines()[-1]))
 

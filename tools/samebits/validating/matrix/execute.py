@@ -34,7 +34,7 @@ _MOST_WORKERS = 8
 _MOST_HANGS = 3  # Of one patch in one batch. A deadlock must not take hours to report.
 _SECONDS_TO_START = 300
 _NO_GPU_LISTED = (
-    "TensorFlow does not list the device. Install this line's CUDA and cuDNN, "
+    "TensorFlow does not list the device. Install the CUDA and cuDNN that this version needs, "
     "or hide real devices with CUDA_VISIBLE_DEVICES=-1"
 )
 
@@ -126,7 +126,7 @@ class Executor:
                     while remaining and all(worker.is_alive for worker in needed):
                         job = remaining.pop()
                         if hangs[job.case.group] >= _MOST_HANGS:
-                            yield job, HungError(f"not run, after {_MOST_HANGS} like it hung")
+                            yield job, HungError(f"skipped after {_MOST_HANGS} hangs in this patch")
                             continue
                         result = self._run(job, *needed)
                         hangs[job.case.group] += isinstance(result, HungError)
@@ -144,7 +144,11 @@ class Executor:
             )
         except WorkerError as error:
             return error
-        return CrashedError("the load beside it ended") if load and not load.is_alive else reruns
+        return (
+            CrashedError("the background load exited early")
+            if load and not load.is_alive
+            else reruns
+        )
 
     @contextmanager
     def _worker(self, job: Job, name: str) -> Iterator[Worker]:
@@ -159,11 +163,11 @@ class Executor:
             self._workers.add(worker)
             try:
                 if self._stopping.is_set():
-                    raise CrashedError("it was stopped")
+                    raise CrashedError("the matrix was interrupted")
                 if not worker.within(_SECONDS_TO_START).ask("gpus") and job.setting.device != "cpu":
                     raise RaisedError(_NO_GPU_LISTED)
                 if job.setting.isa and not worker.ask("use_instruction_set", job.setting.isa):
-                    raise RaisedError(f"the wheel finds no {job.setting.isa} here")
+                    raise RaisedError(f"the wheel cannot use {job.setting.isa} on this CPU")
                 yield worker
             finally:
                 self._workers.discard(worker)

@@ -39,14 +39,14 @@ class Judge:
         stock = self._outcome(cell, "stock") if cell.has_control else None
         patched = self._outcome(cell, "patched")
         if cell.axis == "xla" and stock and _raise_alike(patched, stock):
-            patched = Outcome(status="ok", message="XLA refuses it, as it does on stock")
+            patched = Outcome(status="ok", message="not run: XLA refuses this op, on stock too")
         control_failed = False
         if stock and cell.axis in _RERUN_AXES:
             control_failed = any(map(_is_refusal, self._runs(cell, "stock")))
             if stock.status == "differs":
                 control_failed = cell.setting.device != "simulated-gpu" or self._is_credible(cell)
                 if not control_failed:
-                    note = ". It is far from the oracle, so it does not count as a control"
+                    note = ". This proves no race, since stock is also far from the reference"
                     stock = stock.model_copy(update={"message": stock.message + note})
         elif stock and cell.case.declared.oracle == "assertions":
             control_failed = stock.message.startswith("AssertionError")
@@ -85,7 +85,7 @@ class Judge:
         if isinstance(own, WorkerError):
             return _failed(own)
         if others and isinstance(others[0], WorkerError):
-            return _failed(others[0], "the run that it is compared with failed: ")
+            return _failed(others[0], "the other run of the comparison failed: ")
 
         status: Status = "ok"
         if others:
@@ -113,16 +113,20 @@ class Judge:
         elif isinstance(run := self.results[Job("stock", case, ORACLE)], Reruns):
             oracle = run.results[0]
         else:
-            return Difference(f"its oracle failed: {run}"[:_MESSAGE_LENGTH])
+            return Difference(f"the reference run failed: {run}"[:_MESSAGE_LENGTH])
         wide = oracle.astype("float64")
         if not wide.any() or not np.isfinite(wide).all():
-            return Difference("its oracle is all zeros or not finite, so the case shows nothing")
+            return Difference("the reference is all zeros or not finite, so the case tests nothing")
         return oracle  # type: ignore[no-any-return]
 
     def _against_oracle(self, cell: Cell, result: Array) -> Difference | None:
         case, device = cell.case, cell.setting.device
         if case.declared.oracle == "assertions":
-            return None if result.size else Difference("it is empty, so the case shows nothing")
+            return (
+                None
+                if result.size
+                else Difference("the result is empty, so the case tests nothing")
+            )
         oracle = self._oracle(case)
         if isinstance(oracle, Difference):
             return oracle
@@ -149,7 +153,7 @@ class Judge:
             calls = run.our_calls.get((op, here), 0)
             enough = calls == run.runs if isinstance(cell.case, CallCase) else calls >= run.runs
             if op in self.patched_ops and not (enough or self.is_from_source):
-                return Difference(f"our kernel for {op} ran {calls} times in {run.runs} runs")
+                return Difference(f"the patched {op} ran {calls} times in {run.runs} runs")
         return None
 
 
@@ -167,7 +171,7 @@ def _raise_alike(one: Outcome, other: Outcome) -> bool:
 def _misplaced(cell: Cell, run: Reruns) -> Difference | None:
     wanted = device_name(cell.setting)
     wrong = sorted(device for device in run.placed if not device.endswith(wanted))
-    return Difference(f"it ran on {wrong[0]}, and not on {wanted}") if wrong else None
+    return Difference(f"the op ran on {wrong[0]} instead of {wanted}") if wrong else None
 
 
 def _failed(error: WorkerError, preface: str = "") -> Outcome:

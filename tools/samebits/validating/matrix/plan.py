@@ -1,6 +1,5 @@
 """Which cells a case has. A cell compares two runs that differ along one axis, and so names it."""
 
-import dataclasses
 import fnmatch
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -43,7 +42,7 @@ class Setting:
 
     def changes(self) -> list[str]:
         plain = Setting(self.device, reruns=self.reruns)
-        fields = dataclasses.asdict(self).items()
+        fields = vars(self).items()
         return [k if v is True else f"{k}={v}" for k, v in fields if v != getattr(plain, k)]
 
 
@@ -130,11 +129,13 @@ def plan(
     ]
     for pattern in selection.cells:
         if not any(fnmatch.fnmatchcase(cell.id, pattern) for cell in cells):
-            raise InputError(f"No cell matches {pattern[:200]!r}.", "A report lists their names.")
+            raise InputError(
+                f"No cell matches {pattern[:200]!r}.", "A name is like u-net/cpu/rerun."
+            )
     patterns = selection.cells or ["*"]
     cells = [c for c in cells if any(fnmatch.fnmatchcase(c.id, pattern) for pattern in patterns)]
     if not cells:
-        raise InputError("These options leave no cell to run.")
+        raise InputError("These options leave no cell to run. Drop a --patch or a --device.")
     return cells
 
 

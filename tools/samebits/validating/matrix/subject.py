@@ -23,7 +23,7 @@ class Subject:
     path: Path
     release: Release
     identity: TestedWheel
-    patches: tuple[Patch, ...]  # Those it claims. A stock wheel is held to its line's whole set.
+    patches: tuple[Patch, ...]  # Those it claims. A stock wheel is held to its version's whole set.
     lacks: tuple[str, ...]  # The rest that have cases, as in a wheel of an earlier revision.
     stock: Stock
     is_from_source: bool
@@ -41,7 +41,7 @@ class Subject:
             if claim.name not in [patch.name for patch in patches]:
                 raise InputError(
                     f"{path} has the patch {claim.name[:80]!r}, which this samebits does not know.",
-                    "Use the samebits that built it, and the same --patches.",
+                    "Use the version of samebits that built it, and the same --patches.",
                 )
         claimed = {claim.name: claim.digest for claim in claims}
         absent = [p for p in patches if p.name not in claimed and any(c.ops for c in claims)]
@@ -77,7 +77,7 @@ class Subject:
         return [op for patch in self.patches for op in patch.manifest.ops]
 
     def control(self, project: Project, cache: Cache) -> "Subject":
-        """The wheel that it was made from. For a build from source, its line's official one."""
+        """The wheel that it was made from. For a build from source, its version's official one."""
         return Subject.of(project, self.stock.file or stock_wheel(self.stock, cache))
 
     def install(

@@ -51,7 +51,7 @@ def run(
             try:
                 found = ElementTree.parse(results).iter("testcase")
             except (OSError, ElementTree.ParseError):
-                raise ToolError(f"{file.name} gave no results.", log=log) from None
+                raise ToolError(f"{file.name} wrote no test results.", log=log) from None
             for case in found:
                 # Each subtest has an entry too, whose name begins with its test's.
                 key = case.get("classname", ""), case.get("name", "").partition(" ")[0]

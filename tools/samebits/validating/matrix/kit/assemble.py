@@ -59,8 +59,8 @@ def assemble(project: Project, cache: Cache, subject: Subject, folder: Path) -> 
         raise InputError(f"{subject.path} is not a wheel that samebits built.")
     if subject.is_from_source:
         raise InputError(
-            f"{subject.path} was built from source, and the kit replays an overlay's launches.",
-            "Make the kit for its version alone: the kernels are the same.",
+            f"{subject.path} was built from source, which the GPU kit does not support.",
+            "Run `make gpu-kit TF=VERSION` with no SRC. The kernels are the same.",
         )
     _require_replaceable(folder)
     release = subject.release
@@ -102,13 +102,13 @@ def _studio(project: Project, cache: Cache, wheel: Subject, folder: Path) -> Ite
     with cache.scratch("gpu-kit") as scratch:
         environment = wheel.install(project, cache, scratch / "environment")
         is_stock = not wheel.identity.patches
-        # With the switch on, a new line's stock kernels raise.
+        # With the switch on, a new version's stock kernels raise.
         variables = simulator.variables(
             1, tensorflow=wheel.release.version, trace=scratch / "trace"
         ) | ({} if is_stock else SWITCH_ON)
         recorder = Recorder(folder, simulator.translator, is_stock, cache.log("demangle"))
         with (
-            progress.step(f"Recording the launches of {wheel.identity.version}"),
+            progress.step(f"Recording the kernel launches of {wheel.identity.version}"),
             Worker.start(environment, variables, log, threads=2) as worker,
         ):
             try:
@@ -121,6 +121,6 @@ def _require_replaceable(folder: Path) -> None:
     names = {path.name for path in folder.iterdir()} if folder.exists() else set()
     if names and (_INDEX not in names or names - _CONTENTS):
         raise InputError(
-            f"{folder} holds files that are not a GPU kit's.",
+            f"{folder} holds files that are not part of a GPU kit.",
             "Nothing was changed. Move them, or name another folder with --out.",
         )
