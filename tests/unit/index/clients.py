@@ -5,10 +5,12 @@ import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from pathlib import Path
 
-SAMEBITS = [sys.executable, "-m", "samebits"]
+from tests.unit.index.forks import Fork
+
 _INSTALLERS = {
     "pip": ["pip", "install", "--no-cache-dir", "--no-compile", "--disable-pip-version-check"],
     "uv": ["uv", "pip", "install", "--no-cache", "--no-config"],
@@ -18,14 +20,16 @@ _INSTALLERS = {
 @contextlib.contextmanager
 def serving(folder, *options):
     """Yields the address of `samebits index serve`."""
-    command = [*SAMEBITS, "index", "serve", "--index", folder, "--port", "0", *options]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, text=True, **pipes) as server:
+    server = Fork("samebits", "index", "serve", "--index", folder, "--port", "0", *options)
+    # A pipe that nobody read would fill with its log.
+    with ThreadPoolExecutor(1) as pool:
+        address = re.search(r"http://\S+", server.output.readline())[0]
+        finished = pool.submit(server.finish)
         try:
-            yield re.search(r"http://\S+", server.stdout.readline())[0]
+            yield address
         finally:
-            server.terminate()
-    assert server.returncode == 0
+            server.process.terminate()
+    assert finished.result()[0] == 0
 
 
 def isolated():
@@ -37,11 +41,17 @@ def isolated():
 def install(installer, target, *arguments, python=sys.executable):
     """Returns what it printed, and the versions that are in `target` afterwards."""
     host, choice = (python, []) if installer == "pip" else (sys.executable, ["--python", python])
-    command = [host, "-m", *_INSTALLERS[installer], *choice, "--no-deps", "--target", target]
-    done = subprocess.run([*command, *arguments], env=isolated(), capture_output=True, text=True)
+    command = [*_INSTALLERS[installer], *choice, "--no-deps", "--target", target, *arguments]
+    if installer == "pip" and python == sys.executable:
+        code, output = Fork(*command, env=isolated()).finish()
+    else:
+        done = subprocess.run(
+            [host, "-m", *command], env=isolated(), capture_output=True, text=True
+        )
+        code, output = done.returncode, done.stdout + done.stderr
     versions = [path.stem.partition("-")[2] for path in Path(target).glob("*.dist-info")]
-    assert (done.returncode == 0) == bool(versions), done.stdout + done.stderr
-    return done.stdout + done.stderr, versions
+    assert (code == 0) == bool(versions), output
+    return output, versions
 
 
 class Page(HTMLParser):

@@ -1,6 +1,21 @@
+import os
+
 import pytest
 
+from tests.support import copy_project
 from tests.unit.index import makers
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """No test here changes it, so they share one copy, and its compiled templates."""
+    return copy_project(tmp_path_factory.mktemp("project"))
+
+
+@pytest.fixture(autouse=True)
+def _no_fsync(monkeypatch):
+    """It is slow, and matters only when the power fails. Child processes still call it."""
+    monkeypatch.setattr(os, "fsync", lambda _: None)
 
 
 @pytest.fixture

@@ -30,9 +30,12 @@ def run_until(fatal, root, words):
 
 
 def main(start, out, *words):
+    os.fsync = lambda _: None  # It is slow, and a kill leaves the page cache intact.
+    # One whole run first, so that no fork has to import modules or compile templates.
+    warm = shutil.copytree(start, f"{out}-warm")
+    cli.run([*words, "--index", warm], Project.own())
     for step in itertools.count():
         root = shutil.copytree(start, Path(out, str(step)))
-        # A fork spares each run the imports.
         if (child := os.fork()) == 0:
             run_until(step, root, words)
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

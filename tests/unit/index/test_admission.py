@@ -40,15 +40,15 @@ def without(*groups, cases=True):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (makers.fail, "failed its matrix"),
-        (lambda stored: stored["cells"].pop(), "not a whole report"),
-        (lambda stored: stored["wheel"].update(sha256="1" * 64), "other bytes"),
+        (makers.fail, "failed the matrix"),
+        (lambda stored: stored["cells"].pop(), "is incomplete"),
+        (lambda stored: stored["wheel"].update(sha256="1" * 64), "the hashes differ"),
         (without(*makers.GROUPS), "records no run"),
         (lambda stored: stored["hosts"].clear(), "records no run"),
         (without(CROP), f"no cells for {CROP}"),
         (without(CROP, cases=False), f"no cells for {CROP}"),
         (without("u-net", cases=False), "no cells for u-net"),
-        (lambda stored: stored["wheel"]["patches"].update({CROP: "1" * 64}), "other patches"),
+        (lambda stored: stored["wheel"]["patches"].update({CROP: "1" * 64}), "different patches"),
     ],
 )
 def test_no_flag_lets_a_bad_report_in(refusal, wheel, spoil, message):
@@ -102,7 +102,7 @@ def simulated(stored):
 )
 def test_require_gpu_needs_every_patch_to_have_run_on_one(refusal, index, wheel, options, lacking):
     makers.write_report(wheel, **options)
-    assert f"No cell of {lacking} ran on a real GPU" in refusal(wheel, "--require-gpu")
+    assert f"Not tested on a real GPU: {lacking}." in refusal(wheel, "--require-gpu")
     assert "real GPU" not in index("add", wheel).out
 
     makers.write_report(wheel, gpu="H100")

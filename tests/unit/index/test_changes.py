@@ -171,7 +171,7 @@ def test_a_ledger_that_cannot_be_read_is_not_written(
 
 def test_no_ledger_is_written_that_could_not_be_read(index, published, monkeypatch):
     monkeypatch.setattr(changes, "MAX_MEBIBYTES", 0)
-    assert "would pass the limit" in index("yank", published, "--reason=a", code=2).err
+    assert "would exceed the limit" in index("yank", published, "--reason=a", code=2).err
 
 
 def test_a_ledger_from_a_backup_loses_no_later_wheel(index, published, root, tmp_path):
@@ -179,7 +179,7 @@ def test_a_ledger_from_a_backup_loses_no_later_wheel(index, published, root, tmp
     index("add", later)
     (root / LEDGER).write_bytes(backup)
     other = makers.wheel(tmp_path / "b", "2.3.4+det.2", salt="other")
-    assert "is in the way" in index("add", other, code=1).err
+    assert "does not list it" in index("add", other, code=1).err
     assert published.with_name(later.name).read_bytes() == later.read_bytes()
     index("add", later)
     index("check")

@@ -1,4 +1,4 @@
-"""format-1/ is an index as the first release wrote it. It must always open unchanged."""
+"""The format-1 folders are indexes as earlier releases wrote them. They must always open."""
 
 import json
 import shutil
@@ -9,6 +9,7 @@ import pytest
 from samebits.shipping.index.ledger import LEDGER
 from tests.support import replace, snapshot
 from tests.unit.index import makers
+from tests.unit.index.clients import Page
 
 STORED = Path(__file__).with_name("format-1")
 
@@ -28,6 +29,17 @@ def test_format_1_is_whole_and_takes_changes(index, root, tmp_path):
     assert "is whole. Wheels: 3." in index("check").out
     changed = {path.name for path, _ in snapshot(STORED).items() - snapshot(root).items()}
     assert changed == {LEDGER, "index.html", "index.json"}
+
+
+def test_an_index_of_a_real_private_wheel_opens_whole(index, root):
+    """It is stored without its wheel, metadata and reports, which are large."""
+    shutil.copytree(STORED.with_name("format-1-private"), root)
+    stored = json.loads((root / LEDGER).read_text())["wheels"]
+    assert json.loads(index("list", "--json").out)["wheels"] == stored
+    assert list(faults(index).values()) == ["missing"] * 4
+    assert list(faults(index, "--repair").values()) == ["missing"] * 4
+    assert json.loads((root / LEDGER).read_text())["wheels"] == stored
+    assert "Not proven l2-loss : the unpatched wheel passed too" in Page(root / "index.html").text
 
 
 @pytest.mark.parametrize("pattern", ["*.whl", "*.metadata", "*.1.json", "*.1.html"])

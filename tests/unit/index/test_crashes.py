@@ -3,8 +3,6 @@
 import errno
 import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,9 +12,10 @@ from samebits.base import digests
 from samebits.shipping.index.folder import Folder
 from tests.support import snapshot
 from tests.unit.index import makers
-from tests.unit.index.clients import SAMEBITS, Page
+from tests.unit.index.clients import Page
+from tests.unit.index.forks import Fork
 
-KILLER = Path(__file__).with_name("kill_at_every_step.py")
+KILLER = "tests.unit.index.kill_at_every_step"
 
 
 def served(root):
@@ -46,7 +45,8 @@ def test_a_kill_at_any_step_leaves_the_index_whole(samebits, index, root, wheel,
     words = ["index", "add", makers.wheel(tmp_path, name="tf_nightly")]
     if change == "yank":
         words = ["index", "yank", wheel, "--reason=Slow."]
-    subprocess.run([sys.executable, "-B", KILLER, root, tmp_path / "killed", *words], check=True)
+    code, output = Fork(KILLER, root, tmp_path / "killed", *words).finish()
+    assert code == 0, output
     *killed, finished = sorted((tmp_path / "killed").iterdir(), key=lambda path: int(path.name))
     before, after = served(root), served(finished)
     assert before != after
@@ -101,18 +101,14 @@ def test_publishers_that_meet_take_turns(index, root, tmp_path):
     others = [makers.wheel(tmp_path, f"2.3.4+det.{number}") for number in (2, 3)]
     with Folder(root).writing(create=True):
         publishers = [
-            subprocess.Popen(
-                [*SAMEBITS, "index", "add", "--index", root, wheel], stderr=subprocess.PIPE
-            )
-            for wheel in rivals + others
+            Fork("samebits", "index", "add", "--index", root, wheel) for wheel in rivals + others
         ]
-        first_lines = [publisher.stderr.readline() for publisher in publishers]
-    errors = b"".join(publisher.communicate()[1] for publisher in publishers)
-    codes = [publisher.returncode for publisher in publishers]
+        first_lines = [publisher.output.readline() for publisher in publishers]
+    codes, outputs = zip(*(publisher.finish() for publisher in publishers), strict=True)
 
-    assert all(line.startswith(b"Waiting for another samebits") for line in first_lines)
-    assert (sorted(codes[:2]), codes[2:]) == ([0, 1], [0, 0])
-    assert b"Raise the revision" in errors
+    assert all(line.startswith("Waiting for another samebits") for line in first_lines)
+    assert (sorted(codes[:2]), codes[2:]) == ([0, 1], (0, 0))
+    assert "Raise the revision" in "".join(outputs)
     winner = rivals[codes.index(0)]
     assert (root / "simple/tensorflow" / winner.name).read_bytes() == winner.read_bytes()
     assert len(served(root)) == 3

@@ -69,11 +69,13 @@ def test_names_are_normalised_and_every_link_is_relative_and_leads_somewhere(ind
 
 def test_the_home_page_has_patches_devices_report_and_install_lines(published, root):
     page = Page(root / "index.html")
-    assert f"{NEAREST} ResizeNearestNeighborGrad CPU simulated GPU {CROP}" in page.text
+    assert f"{NEAREST} ResizeNearestNeighborGrad CPU, simulated GPU {CROP}" in page.text
     assert "Other patches overlay-runtime" in page.text
     assert "pip install --extra-index-url THIS_PAGE/simple/ tensorflow==2.3.4+det.1" in page.text
     assert "uv pip install --index THIS_PAGE/simple/ tensorflow==2.3.4+det.1" in page.text
     assert "unproven" not in page.text
+    assert "3 patches and models repeated on the CPU , 3 on the simulated GPU" in page.text
+    assert re.search("Not proven Nothing ran on a real GPU.*cuDNN.*XLA refused", page.text)
     (report,) = [link["href"] for link in page.links if link["href"].endswith(".html")]
     assert digests.of_file(published) in (root / unquote(report)).read_text()
 
@@ -83,17 +85,18 @@ def test_a_gpu_that_ran_nothing_is_not_shown(index, wheel, root, options):
     makers.write_report(wheel, **options)
     index("add", wheel)
     text = Page(root / "index.html").text
-    assert "Real GPU none" in text
-    assert not re.search("H100|real GPU", text)
+    assert (text.count("real GPU"), text.count("Nothing ran on a real GPU")) == (1, 1)
+    assert "H100" not in text
 
 
 def test_hardware_and_unproven_marks_go_to_the_patches_that_have_them(index, wheel, root):
     makers.write_report(wheel, makers.leave_unproven, gpu="H100", on_gpu=[CROP])
     index("add", wheel, "--allow-unproven")
     text = Page(root / "index.html").text
-    assert "ResizeNearestNeighborGrad CPU simulated GPU unproven" in text
-    assert "CropAndResizeGradBoxes CPU simulated GPU real GPU u-net" in text
-    assert "Real GPU H100" in text
+    assert "ResizeNearestNeighborGrad CPU, simulated GPU unproven" in text
+    assert "CropAndResizeGradBoxes CPU, simulated GPU, real GPU u-net" in text
+    assert "2 on the simulated GPU , 1 on the real GPU (H100)" in text
+    assert f"Not proven {NEAREST} : the unpatched wheel passed too. Some patches did not" in text
 
 
 def test_a_reason_and_a_gpus_name_stay_text(index, wheel, root):

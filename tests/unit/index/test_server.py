@@ -150,7 +150,7 @@ def test_nothing_can_be_written(site, ask):
 def test_a_port_that_is_taken_is_explained(site, samebits):
     result = samebits("index", "serve", "--index", site.root, "--port", urlsplit(site.url).port)
     assert result.code == 2
-    assert "Name another --host or --port" in result.err
+    assert "Choose another --host or --port" in result.err
 
 
 def test_an_empty_host_does_not_mean_every_address(samebits):

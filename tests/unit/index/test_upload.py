@@ -86,7 +86,7 @@ def test_the_gate_is_the_same(add, pypiserver, wheel, cache):
     assert "real GPU" in add(pypiserver.url, "--require-gpu", code=1).err
     admitted = admission.admit(wheel, admission.Policy())
     makers.write_report(wheel, makers.fail)
-    assert "failed its matrix" in add(pypiserver.url, code=1).err
+    assert "failed the matrix" in add(pypiserver.url, code=1).err
     makers.wheel(wheel.parent, salt="other")
     with pytest.raises(VerdictError, match="changed after"):
         upload.upload(cache, admitted, pypiserver.url)
@@ -113,7 +113,7 @@ def test_a_wrong_or_missing_password_is_explained(add, pypiserver, monkeypatch):
 )
 def test_a_url_that_may_hold_a_secret_is_refused_and_not_repeated(add, server, root, url):
     url = url.format(server.url.rpartition(":")[2])
-    assert "The URL to upload to" in add(url, "--index", root, code=2).err
+    assert "The upload URL" in add(url, "--index", root, code=2).err
     assert not root.exists()
 
 

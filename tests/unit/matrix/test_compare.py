@@ -29,7 +29,7 @@ def test_a_sign_of_zero_a_nan_and_a_shape_are_all_differences():
     assert compare.in_bits(zero + np.nan, zero).ulps is None
     assert (
         compare.in_bits(zero.reshape(1, 1), zero).message
-        == "it is float32[1, 1], and not float32[1]"
+        == "got float32[1, 1], expected float32[1]"
     )
 
 

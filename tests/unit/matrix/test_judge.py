@@ -52,7 +52,7 @@ def test_each_status(cell, result, status):
 @pytest.mark.parametrize("value", [0, np.inf])
 def test_agreeing_with_an_empty_oracle_is_no_pass(value):
     same = np.full(3, value, "float32")
-    assert "shows nothing" in judge("gpu/oracle", "patched", ran(same), same).patched.message
+    assert "tests nothing" in judge("gpu/oracle", "patched", ran(same), same).patched.message
 
 
 @pytest.mark.parametrize(

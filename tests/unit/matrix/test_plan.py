@@ -1,5 +1,3 @@
-import dataclasses
-
 import pytest
 
 from samebits.base.errors import InputError
@@ -35,7 +33,7 @@ def test_a_cell_varies_only_the_axis_that_it_names(full):
     assert {cell.axis for cell in cells} == {"oracle", *FIELDS}
     for cell in cells:
         if cell.against:
-            own, other = map(dataclasses.asdict, (cell.setting, cell.against))
+            own, other = vars(cell.setting), vars(cell.against)
             assert {k for k in own if own[k] != other[k]} - {"reruns"} in FIELDS[cell.axis], cell.id
 
 

@@ -50,9 +50,9 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     ],
 )
 def test_the_first_differing_line_and_its_one_source(rerun, script, source):
-    result = rerun(script)
+    result = rerun(script, "--runs=2")
     assert result.code == 1
-    assert "parts at line 1 of stdout" in result.out
+    assert "first differs at line 1 of stdout" in result.out
     (found,) = (line for line in result.out.splitlines() if line.startswith("Unseeded"))
     assert source in found
 
@@ -65,7 +65,7 @@ assert pickle.loads(pickle.dumps(np.random.rand))() == np.random.RandomState(1).
 assert random.random() == random.Random(1).random()
 """
     result = rerun(script)
-    assert (result.code, result.out.startswith("It repeats")) == (0, True)
+    assert (result.code, result.out.startswith("The program repeats")) == (0, True)
 
 
 def test_times_and_progress_bars_are_no_difference(rerun):

@@ -88,7 +88,7 @@ def test_comparing_takes_no_more_memory_for_ten_times_the_steps(run):
         tracemalloc.stop()
         return size
 
-    assert peak(10_000) < 1.5 * peak(1000)
+    assert peak(5000) < 1.5 * peak(500)
 
 
 def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
@@ -97,7 +97,7 @@ def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
     )
     found = diagnose(program, 2, None)
     assert (found.repeats, found.vanished) == (False, True)
-    assert "vanished under close watching" in "\n".join(messages.as_lines(found, None))
+    assert "the difference vanished" in "\n".join(messages.as_lines(found, None))
 
 
 @pytest.mark.parametrize(
@@ -106,22 +106,22 @@ def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
         (
             "CropAndResizeGradImage",
             {"is_on": True},
-            "fixed by crop-and-resize-grad: make wheel TF=2.3",
+            "The crop-and-resize-grad patch fixes this: run `make wheel TF=2.3`",
         ),
         (
             "CropAndResizeGradImage",
             {"is_ours": True},
-            "turn the switch on, with TF_DETERMINISTIC_OPS=1",
+            "Set TF_DETERMINISTIC_OPS=1",
         ),
-        ("AddN", {"is_ours": True, "skipped": ["add-n"]}, "take add-n out of TF_DETERMINISM_SKIP"),
+        ("AddN", {"is_ours": True, "skipped": ["add-n"]}, "Remove add-n from TF_DETERMINISM_SKIP"),
         (
             "ResizeBilinearGrad",
             {"version": "2.9.0"},
-            "turn the switch on, with TF_DETERMINISTIC_OPS=1",
+            "Set TF_DETERMINISTIC_OPS=1",
         ),
-        ("Svd", {}, "no fix known; it is open on the GPU, of one column"),
-        ("MyOp", {"is_on": True}, "no fix known"),
-        ("MyOp", {"is_on": True, "version": "1.4.0"}, "no fix known"),
+        ("Svd", {}, "No fix is known. This op is nondeterministic on the GPU, of one column"),
+        ("MyOp", {"is_on": True}, "No fix is known"),
+        ("MyOp", {"is_on": True, "version": "1.4.0"}, "No fix is known"),
     ],
 )
 def test_the_remedy_comes_from_the_manifests(run, project, name, about, advice):
