@@ -235,14 +235,8 @@ def show_timing(found: Json) -> None:
 
 def in_child(options: Any, prefix: List[str], **variables: str) -> List[str]:
     """The bits check, in a process of its own. Returns its last lines if it fails."""
-    command = [
-        *prefix,
-        sys.executable,
-        __file__,
-        "--bits-only",
-        "--reruns=1",
-        f"--gpu={options.gpu}",
-    ]
+    command = [*prefix, sys.executable, __file__, "--bits-only", "--reruns=1"]
+    command.append(f"--gpu={options.gpu}")
     output = subprocess.run(
         command, env={**os.environ, **variables}, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     )
@@ -259,10 +253,8 @@ def check(gpu: Gpu, kit: Json, options: Any) -> Json:
         print("".join(f"  {line}\n" for line in failures or []), end="", flush=True)
 
     reruns = options.reruns or (2 if gpu.is_simulated else 20)
-    record(
-        f"bits of {len(kit['checks'])} cases, {reruns} runs each",
-        wrong_bits(gpu, kit["checks"], reruns),
-    )
+    cases = kit["checks"]
+    record(f"bits of {len(cases)} cases, {reruns} runs each", wrong_bits(gpu, cases, reruns))
     if options.bits_only:
         return {"checks": checks}
     can_jit = gpu.driver >= OLDEST_DRIVER_FOR_PTX
@@ -293,17 +285,13 @@ def report(gpu: Gpu, kit: Json, options: Any) -> int:
         "driver_cuda": f"{gpu.driver // 1000}.{gpu.driver % 1000 // 10}",
     }
     print(kit["wheel"]["filename"])
-    print(
-        "{name} ({kind}), compute capability {compute_capability}, CUDA {driver_cuda}".format(
-            **device
-        )
-    )
+    about = "{name} ({kind}), compute capability {compute_capability}, CUDA {driver_cuda}"
+    print(about.format(**device))
     results = check(gpu, kit, options)
     if options.json:
+        stored = {"format": 1, "wheel": kit["wheel"], "device": device, **results}
         with options.json as file:
-            json.dump(
-                {"format": 1, "wheel": kit["wheel"], "device": device, **results}, file, indent=2
-            )
+            json.dump(stored, file, indent=2)
     return 1 if any(results["checks"].values()) else 0
 
 
@@ -313,11 +301,7 @@ def main() -> int:
     )
     parser.add_argument("--gpu", type=int, default=0, help="which GPU to use (default: 0)")
     parser.add_argument(
-        "--reruns",
-        type=int,
-        choices=range(1, 10001),
-        metavar="N",
-        help="how many times to run each case (default: 20)",
+        "--reruns", type=int, choices=range(1, 10001), metavar="N", help="per case (default: 20)"
     )
     parser.add_argument("--bits-only", action="store_true", help="skip PTX, sanitizers and timing")
     parser.add_argument("--json", type=argparse.FileType("w"), help="write the results here")

@@ -40,9 +40,7 @@ def remedy(project: Project, found: Diagnosis) -> str:
             return f"{_NO_FIX}. This op is nondeterministic {standing.gaps[0].where}"
     if not about.get("is_on", True):
         return _SWITCH
-    return (
-        _NO_FIX if cause.kind == "race" else f"{_NO_FIX}. `samebits audit` lists the ops to suspect"
-    )
+    return _NO_FIX if cause.kind == "race" else f"{_NO_FIX}. `samebits audit` may find the op"
 
 
 def dataset_suspect(found: Diagnosis) -> dict[str, Any] | None:

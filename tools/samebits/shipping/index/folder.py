@@ -70,9 +70,7 @@ class Folder:
         if self._has_ledger():
             return
         if self._is_unused():
-            raise InputError(
-                f"There is no index in {self.root}.", "`samebits index add` makes one."
-            )
+            raise InputError(f"There is no index in {self.root}.", "Add a wheel to create one.")
         raise InputError(
             f"{self.root} is not empty, and is not an index: it has no {LEDGER}.",
             "Point --index at an existing index, or at a new or empty folder.",

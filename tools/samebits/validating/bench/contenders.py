@@ -39,10 +39,9 @@ class Runner:
         """Readies `measure`. Returns the output's bytes, or None if stock cannot run it."""
         if not (self._worker and self._worker.is_alive):
             self._worker = self._start()
+        recipe = "chain", shape.declared.op, arguments, device, calls
         try:
-            return int(
-                self._worker.ask("hold", ("chain", shape.declared.op, arguments, device, calls))
-            )
+            return int(self._worker.ask("hold", recipe))
         except WorkerError as error:
             if self.name.startswith("stock"):
                 return None
@@ -58,7 +57,7 @@ class Runner:
 
     def _start(self) -> Worker:
         environment = self.wheels.stock if self.name.startswith("stock") else self.wheels.ours
-        variables = {**self.variables, **({} if self.name.endswith("off") else SWITCH_ON)}
+        switch = {} if self.name.endswith("off") else SWITCH_ON
+        variables = {**self.variables, **switch, **ONEDNN["off"]}
         log = self.wheels.logs / f"{self.name}.log"
-        variables = {**variables, **ONEDNN["off"]}
         return self.stack.enter_context(Worker.start(environment, variables, log, threads=THREADS))

@@ -29,16 +29,10 @@ def timings(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Iterator[Ti
             inputs = memory_floor.inputs(shape, arguments)
             calls = _calls_for(sum(tensor.nbytes for tensor in inputs))
             output_bytes = ours.prepare(shape, arguments, _CPU, calls) or 0
-            baselines = [
-                runner for runner in stocks if runner.prepare(shape, arguments, _CPU, calls)
-            ]
-            turns: dict[str, Callable[[], float]] = {
-                runner.name: functools.partial(runner.measure, "seconds", _TURN_SECONDS)
-                for runner in [ours, *baselines]
-            }
-            turns["floor"] = functools.partial(
-                memory_floor.MemoryFloor.of(inputs, output_bytes).seconds, _TURN_SECONDS
-            )
+            baselines = [own for own in stocks if own.prepare(shape, arguments, _CPU, calls)]
+            floor = memory_floor.MemoryFloor.of(inputs, output_bytes)
+            turns = _timers([ours, *baselines])
+            turns["floor"] = functools.partial(floor.seconds, _TURN_SECONDS)
             seconds = _in_turn(turns, rounds)
             yield Timing(
                 shape=shape.id,
@@ -59,11 +53,7 @@ def overhead(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Overhead:
     with wheels.runners(NO_GPU, "ours-off", "stock-off") as runners:
         for runner in runners:
             runner.prepare(shape, shape.arguments(SMALL), _CPU, calls)
-        turns = {
-            runner.name: functools.partial(runner.measure, "seconds", _TURN_SECONDS)
-            for runner in runners
-        }
-        chains = _in_turn(turns, rounds)
+        chains = _in_turn(_timers(runners), rounds)
 
     def importing(environment: Environment) -> float:
         command = [str(environment.python), "-c", "import os, tensorflow; os._exit(0)"]
@@ -105,6 +95,10 @@ def growth(wheels: Wheels, shapes: Sequence[Shape]) -> Iterator[Growth]:
         yield Growth(
             shape=shape.id, time=ours[0], memory=ours[1], stock_time=stock[0] if stock else None
         )
+
+
+def _timers(runners: Sequence[Runner]) -> dict[str, Callable[[], float]]:
+    return {own.name: functools.partial(own.measure, "seconds", _TURN_SECONDS) for own in runners}
 
 
 def _size(shape: Shape, scale: float = 1) -> int:

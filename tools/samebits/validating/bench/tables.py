@@ -21,13 +21,8 @@ def tables(results: Results) -> Iterator[tuple[str, Table]]:
             ]
             for timing in results.timings
         ]
-        yield (
-            f"Speedup over stock, on {results.threads} threads of {results.cpu}",
-            [
-                ["", "patched, us", "determinism on", "determinism off", "time / memory floor"],
-                *rows,
-            ],
-        )
+        heads = ["", "patched, us", "determinism on", "determinism off", "time / memory floor"]
+        yield f"Speedup over stock, on {results.threads} threads of {results.cpu}", [heads, *rows]
     if results.growth:
         rows = [
             [own.shape, *(f"{n:.1f}" if n else "" for n in (own.time, own.stock_time, own.memory))]

@@ -144,11 +144,7 @@ class Executor:
             )
         except WorkerError as error:
             return error
-        return (
-            CrashedError("the background load exited early")
-            if load and not load.is_alive
-            else reruns
-        )
+        return CrashedError("the load process died") if load and not load.is_alive else reruns
 
     @contextmanager
     def _worker(self, job: Job, name: str) -> Iterator[Worker]:

@@ -122,11 +122,7 @@ class Judge:
     def _against_oracle(self, cell: Cell, result: Array) -> Difference | None:
         case, device = cell.case, cell.setting.device
         if case.declared.oracle == "assertions":
-            return (
-                None
-                if result.size
-                else Difference("the result is empty, so the case tests nothing")
-            )
+            return None if result.size else Difference("an empty result tests nothing")
         oracle = self._oracle(case)
         if isinstance(oracle, Difference):
             return oracle

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import get_args
 
 from samebits.model.cases.declaration import Axis, Device
@@ -32,13 +33,11 @@ class Grid:
     ) -> "Grid":
         rows = {
             (case.group, device): {axis: Tally() for axis in get_args(Axis)}
-            for case in cases
-            for device in devices
+            for case, device in product(cases, devices)
         }
-        for case in cases:
-            for device in devices:
-                for axis, tally in rows[case.group, device].items():
-                    tally.exempt |= any(e.covers(axis, device) for e in case.exempt)
+        for case, device in product(cases, devices):
+            for axis, tally in rows[case.group, device].items():
+                tally.exempt |= any(e.covers(axis, device) for e in case.exempt)
         for cell in cells:
             rows[cell.group, cell.device][cell.axis].cells.append(cell)
         return cls(rows)
