@@ -53,11 +53,11 @@ def ask(site):
     return request
 
 
-def test_it_listens_on_loopback_and_serves_the_front_page(site, ask):
+def test_it_listens_on_loopback_and_serves_the_home_page(site, ask):
     assert urlsplit(site.url).hostname == "127.0.0.1"
-    front = ask("/")
-    assert front.headers["Content-Type"] == "text/html; charset=utf-8"
-    assert front.body == (site.root / "index.html").read_bytes()
+    home = ask("/")
+    assert home.headers["Content-Type"] == "text/html; charset=utf-8"
+    assert home.body == (site.root / "index.html").read_bytes()
     assert json.loads(ask("/simple/index.json").body)["projects"] == [{"name": "tensorflow-gpu"}]
 
 
@@ -150,7 +150,7 @@ def test_nothing_can_be_written(site, ask):
 def test_a_port_that_is_taken_is_explained(site, samebits):
     result = samebits("index", "serve", "--index", site.root, "--port", urlsplit(site.url).port)
     assert result.code == 2
-    assert "Name another --host or --port" in result.err
+    assert "Choose another --host or --port" in result.err
 
 
 def test_an_empty_host_does_not_mean_every_address(samebits):

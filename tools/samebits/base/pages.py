@@ -1,5 +1,6 @@
-"""Loads the templates of what people read: reports, the index's front page and descriptions."""
+"""Loads the templates of what people read: reports, the index's home page and descriptions."""
 
+import functools
 from typing import Any
 
 import jinja2
@@ -7,6 +8,7 @@ import jinja2
 from samebits.base.project import Project
 
 
+@functools.cache
 def template(project: Project, name: str, **options: Any) -> jinja2.Template:
     """Values are escaped if it is HTML or SVG."""
     jinja = jinja2.Environment(

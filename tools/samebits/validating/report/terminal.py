@@ -6,27 +6,32 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from samebits.validating.report import words
-from samebits.validating.report.grid import Grid, Square
+from samebits.validating.report import messages
+from samebits.validating.report.grid import Grid, Tally
 from samebits.validating.report.model import CellResult, Report
 
 _SHOWN_FAILURES = 10
+_LEGEND = "Numbers count passed cells; - is exempt. The last column is how stock failed."
 
 
-def table(grid: Grid, caption: str = "Cells that passed, or FAIL and how many failed") -> Table:
-    shown = Table("", *grid.axes, "stock", box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
+def table(grid: Grid, caption: str = _LEGEND) -> Table:
+    """Fits 100 columns with every axis, because no mark is wider than four."""
+    axes = grid.axes()
+    shown = Table("", *axes, "stock", box=box.SIMPLE_HEAD, padding=0, pad_edge=False)
     shown.caption, shown.caption_justify = caption, "left"
+    shown.columns[0].max_width, shown.columns[0].overflow, shown.columns[-1].width = 22, "fold", 7
     for column in shown.columns[1:-1]:
         column.justify = "right"
     previous = None
-    for (group, device), squares in grid.rows.items():
+    for (group, device), tallies in grid.rows.items():
+        if not (cells := [cell for tally in tallies.values() for cell in tally.cells]):
+            continue
         if group != previous:
             shown.add_row(Text(group, "bold"))
         previous = group
-        cells = [cell for square in squares.values() for cell in square.cells]
         controls = sorted({c.stock.status for c in cells if c.control_failed and c.stock})
-        marks = map(_mark, squares.values())
-        shown.add_row(f"  {words.DEVICES[device]}", *marks, Text(", ".join(controls), "yellow"))
+        marks = (_mark(tallies[axis]) for axis in axes)
+        shown.add_row(f"  {messages.DEVICES[device]}", *marks, Text(" ".join(controls), "yellow"))
     return shown
 
 
@@ -40,13 +45,14 @@ def summary(report: Report, wheel: str) -> Iterator[str]:
     shown += [cell for cell in failures if cell not in shown][: _SHOWN_FAILURES - len(shown)]
     for cell in shown:
         yield f"FAIL {cell.id}"
-        yield f"  {words.failure(cell)}"
-        yield f"  {words.rerun_command(report, cell, wheel)}"
+        yield f"  {messages.failure(cell)}"
+        yield f"  {messages.rerun_command(report, cell, wheel)}"
     if len(failures) > len(shown):
         yield f"... and {len(failures) - len(shown)} more failed cells."
     if failures:
         yield ""
-    yield from words.devices(report)
+    yield from messages.devices(report)
+    yield from messages.caveats(report)
 
 
 def verdicts(report: Report) -> Iterator[str]:
@@ -56,12 +62,12 @@ def verdicts(report: Report) -> Iterator[str]:
         elif report.scope.shard:
             yield f"{group}: unproven in this shard"
         else:
-            yield f"{group}: unproven; {words.UNPROVEN}"
+            yield f"{group} is unproven: {messages.UNPROVEN}"
 
 
-def _mark(square: Square) -> Text:
-    if square.failed:
-        return Text(f"FAIL {square.failed}", "bold red")
-    if square.cells:
-        return Text(str(len(square.cells)), "green")
-    return Text("exempt" if square.exempt else "", "dim")
+def _mark(tally: Tally) -> Text:
+    if tally.failed:
+        return Text("FAIL", "bold red")
+    if tally.cells:
+        return Text(str(tally.passed), "green" if tally.passed else "yellow")
+    return Text("-" if tally.exempt else "", "dim")

@@ -22,27 +22,26 @@ class Wheels:
     logs: Path
 
     @contextmanager
-    def lanes(self, variables: Mapping[str, str], *names: Contender) -> Iterator[list["Lane"]]:
+    def runners(self, variables: Mapping[str, str], *names: Contender) -> Iterator[list["Runner"]]:
         with ExitStack() as stack:
-            yield [Lane(name, self, variables, stack) for name in names]
+            yield [Runner(name, self, variables, stack) for name in names]
 
 
 @dataclass
-class Lane:
+class Runner:
     name: Contender
     wheels: Wheels
     variables: Mapping[str, str]
     stack: ExitStack
     _worker: Worker | None = None
 
-    def hold(self, shape: Shape, arguments: Any, device: str, calls: int = 1) -> int | None:
+    def prepare(self, shape: Shape, arguments: Any, device: str, calls: int = 1) -> int | None:
         """Readies `measure`. Returns the output's bytes, or None if stock cannot run it."""
         if not (self._worker and self._worker.is_alive):
             self._worker = self._start()
+        recipe = "chain", shape.declared.op, arguments, device, calls
         try:
-            return int(
-                self._worker.ask("hold", ("chain", shape.declared.op, arguments, device, calls))
-            )
+            return int(self._worker.ask("hold", recipe))
         except WorkerError as error:
             if self.name.startswith("stock"):
                 return None
@@ -58,7 +57,7 @@ class Lane:
 
     def _start(self) -> Worker:
         environment = self.wheels.stock if self.name.startswith("stock") else self.wheels.ours
-        variables = {**self.variables, **({} if self.name.endswith("off") else SWITCH_ON)}
+        switch = {} if self.name.endswith("off") else SWITCH_ON
+        variables = {**self.variables, **switch, **ONEDNN["off"]}
         log = self.wheels.logs / f"{self.name}.log"
-        variables = {**variables, **ONEDNN["off"]}
         return self.stack.enter_context(Worker.start(environment, variables, log, threads=THREADS))
