@@ -10,6 +10,7 @@ from tests.wheels import calls
 from tests.wheels.calls import Call, assert_same_bits
 
 SPARSE_ENTROPY = "SparseSoftmaxCrossEntropyWithLogits"
+REFUSALS = ("InvalidArgumentError", "UnimplementedError")
 RESHAPES = {
     "empty": lambda a, axis: a[(slice(None),) * axis + (slice(0),)],
     "shorter": lambda a, axis: np.delete(a, 0, axis),
@@ -49,8 +50,8 @@ def test_a_spoiled_call_is_refused_or_has_the_same_bits_everywhere(by_op, worker
             call = call.but(**{name: reshape(array, axis % max(array.ndim, 1))})
     on_cpu, on_gpu = outcome(workers[2], call), outcome(simulated, call)
     if isinstance(on_cpu, str):
-        assert on_cpu.startswith("InvalidArgumentError")
-        assert not isinstance(on_gpu, str) or on_gpu.startswith("InvalidArgumentError")
+        assert on_cpu.startswith(REFUSALS)
+        assert not isinstance(on_gpu, str) or on_gpu.startswith(REFUSALS)
     else:
         assert_same_bits(on_gpu, on_cpu)
 

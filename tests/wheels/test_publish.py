@@ -7,7 +7,7 @@ import pytest
 
 from samebits.base import digests
 from tests.unit.index import clients
-from tests.wheels.harness import check, variables
+from tests.wheels.harness import check, python_for, variables
 
 # With the switch off, stock's kernel races on these threads.
 RERUN = """
@@ -45,7 +45,7 @@ def test_it_is_installed_with_its_hash_checked_and_repeats(ours, url, installer,
     version, target, pinned = ours.wheel.name.split("-")[1], tmp_path / "target", tmp_path / "pin"
     pinned.write_text(f"tensorflow=={version} --hash=sha256:{digests.of_file(ours.wheel)}")
     arguments = ["--index-url", url, "--require-hashes", "-r", pinned]
-    output, versions = clients.install(installer, target, *arguments, python=ours.python)
+    output, versions = clients.install(installer, target, *arguments, python=python_for(ours.release))
     assert versions == [version], output
 
     # The environment lends it the dependencies.

@@ -15,7 +15,8 @@ def test_the_detector_has_its_patched_ops_on_the_gpu_and_nothing_else(install, t
     steps = recipe(case, Setting("simulated-gpu"), Subject.of(project, installed.wheel).ops)
     with installed.simulated(trace=tmp_path / "trace") as gpu:
         calls = gpu.worker.run(steps).our_calls
-    assert {key for key, count in calls.items() if count} == {(op, "GPU") for op in case.ops}
+    ops = [*case.ops, "SparseSoftmaxCrossEntropyWithLogits"]  # From 2.7, tf.nn does without it.
+    assert {key for key, count in calls.items() if count} == {(op, "GPU") for op in ops}
     launches = {e.blobs[0] for e in trace.take(tmp_path / "trace") if e.kind == "launch"}
     # An AddN of two tensors has one order, so it keeps stock's kernel.
     others = [name for name in launches if not name.startswith(b"samebits_")]
