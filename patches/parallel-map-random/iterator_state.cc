@@ -19,7 +19,7 @@ std::vector<Tensor> PartsOf(const Variant& variant) {
   return data.tensors();
 }
 
-// Old lines write such a state with no error, and abort when they read it.
+// Old versions write such a state with no error, and abort when they read it.
 bool HoldsDataset(const Tensor& tensor) {
   if (tensor.dtype() != DT_VARIANT) return false;
   for (int64_t i = 0; i < tensor.NumElements(); ++i) {

@@ -5,8 +5,8 @@
 
 #include "tensorflow/core/framework/common_shape_fns.h"
 #include "tensorflow/core/framework/op.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 #include "tensorflow/core/kernels/deterministic/overlay/seeding.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
 #include "tensorflow/core/kernels/deterministic/random/stock_kernel.h"
 
 namespace tensorflow {

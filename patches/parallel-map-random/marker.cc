@@ -140,13 +140,13 @@ class Iterator : public ForwardingIterator<Marker> {
 
   const Mark& mark() const { return dataset()->mark(); }
 
-  // Old lines restore the contents of a cache that this iterator has filled,
+  // Old versions restore the contents of a cache that this iterator has filled,
   // and then fail to find their place in it. That place is the end.
   bool IsSpentCache() const {
     return has_ended_ && mark().role == Mark::kCache;
   }
 
-  // Once restored, old lines forget which inputs had ended, and would never
+  // Once restored, old versions forget which inputs had ended, and would never
   // end.
   bool HasNothingToSelect() const {
     return mark().role == Mark::kSelector && parent_ && parent_->children_ == 1;
@@ -213,8 +213,8 @@ class Iterator : public ForwardingIterator<Marker> {
     return is_serial ? ++forks_ : std::atoll(&name[after + 1]) + 1;
   }
 
-  // Old lines' zip drops its later inputs once the first has ended. If they are
-  // as long, they must be handed back as that one is.
+  // Old versions' zip drops its later inputs once the first has ended. If they
+  // are as long, they must be handed back as that one is.
   void LookForEnd() {
     const Call* call = Call::innermost;
     const auto is_unsure = [](const Source& source) {

@@ -13,7 +13,7 @@ IMAGE = np.random.RandomState(0).rand(48, 48, 3).astype("float32")
 
 
 def random_map(place: Any) -> Any:
-    """Old lines race here. New ones give up the parallelism."""
+    """Old versions race here. New ones give up the parallelism."""
 
     def augment(index: Any) -> Any:
         image = tf.image.random_flip_left_right(tf.image.random_hue(IMAGE, 0.04))
@@ -23,7 +23,7 @@ def random_map(place: Any) -> Any:
 
 
 def looped_map(place: Any) -> Any:
-    """A loop's iterations race on every line, even in a serial map."""
+    """A loop's iterations race on every version, even in a serial map."""
 
     def draw(index: Any) -> Any:
         rows = tf.fill([12], index)

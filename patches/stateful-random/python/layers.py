@@ -10,7 +10,7 @@ from tensorflow.python.eager import context
 
 from . import seeding, switch
 
-# In a seed's upper half, this and a layer's number. See reseeding_takeover.cc.
+# In a seed's upper half, this and a layer's number. See reseeding_override.cc.
 _OWNED = 0x5A3E << 48
 _RANDOM_LAYER = re.compile(r"Random|Gaussian|Dropout")
 

@@ -106,12 +106,12 @@ def status() -> Status:
 
 
 def enable_op_determinism() -> None:
-    """Makes ops deterministic, as later lines' call does. `tf.determinism.enable` does more."""
+    """Makes ops deterministic, as later versions' call does. `tf.determinism.enable` does more."""
     if hasattr(config, "enable_op_determinism"):
         config.enable_op_determinism()
     else:
         _samebits.on_enable()
-    # The lines that lack the call read these. Before 2.1, stock knows only the second.
+    # The versions that lack the call read these. Before 2.1, stock knows only the second.
     os.environ.update(TF_DETERMINISTIC_OPS="1", TF_CUDNN_DETERMINISTIC="1")
 
 

@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 #include "tensorflow/core/kernels/deterministic/overlay/registry.h"
 #include "tensorflow/core/kernels/deterministic/overlay/seeding.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
 #include "tensorflow/core/kernels/deterministic/x86.h"
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
@@ -15,8 +15,8 @@ namespace deterministic {
 // Wraps the stock kernels, once. Returns the first failure, or "".
 EXPORT const char* samebits_install() {
   static const std::string* failure = new std::string([] {
-    for (Takeover* takeover : Takeover::All()) {
-      const std::string problem = WrapStockKernels(*takeover);
+    for (KernelOverride* ours : KernelOverride::All()) {
+      const std::string problem = WrapStockKernels(*ours);
       if (!problem.empty()) return problem;
     }
     return std::string();
@@ -25,17 +25,17 @@ EXPORT const char* samebits_install() {
 }
 
 EXPORT void samebits_skip(const char* name) {
-  for (Takeover* takeover : Takeover::All()) {
-    if (takeover->name == std::string(name)) takeover->skipped = true;
+  for (KernelOverride* ours : KernelOverride::All()) {
+    if (ours->name == std::string(name)) ours->skipped = true;
   }
 }
 
 EXPORT void samebits_tallies(void (*report)(const char* op, const char* device,
                                             int registrations, int64_t calls)) {
-  for (const Takeover* takeover : Takeover::All()) {
-    if (takeover->wrap) continue;
-    for (const Tally& tally : takeover->tallies) {
-      report(takeover->op, tally.device, tally.registrations, tally.calls);
+  for (const KernelOverride* ours : KernelOverride::All()) {
+    if (ours->wrap) continue;
+    for (const Tally& tally : ours->tallies) {
+      report(ours->op, tally.device, tally.registrations, tally.calls);
     }
   }
 }

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -14,7 +14,7 @@ namespace deterministic {
 // oneDNN twins. Placement and HostMemory stay stock's. Call it before any op
 // runs: a kernel that already exists is not replaced. Returns why it failed, or
 // else an empty string.
-std::string WrapStockKernels(Takeover& takeover);
+std::string WrapStockKernels(KernelOverride& ours);
 
 }  // namespace deterministic
 }  // namespace tensorflow

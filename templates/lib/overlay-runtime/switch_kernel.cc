@@ -90,6 +90,8 @@ class Switch : public Base {
                            : Base::IsExpensive();
   }
 
+  OpKernel* stock() const { return choice_.stock(); }
+
  protected:
   Choice choice_;
 };
@@ -113,6 +115,14 @@ class AsyncSwitch : public Switch<AsyncOpKernel> {
 };
 
 }  // namespace
+
+void RunStockKernel(OpKernelContext* context) {
+  const auto& running = static_cast<const SyncSwitch&>(context->op_kernel());
+  OP_REQUIRES(context, running.stock() != nullptr,
+              errors::Unimplemented("TensorFlow's own ", running.type_string(),
+                                    " does not run with determinism on."));
+  running.stock()->Compute(context);
+}
 
 OpKernel* NewSwitchKernel(OpKernelConstruction* context,
                           kernel_factory::OpKernelFactory& stock_factory,

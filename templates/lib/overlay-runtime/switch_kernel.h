@@ -4,7 +4,7 @@
 #define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SWITCH_KERNEL_H_
 
 #include "tensorflow/core/framework/op_kernel.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
 namespace deterministic {

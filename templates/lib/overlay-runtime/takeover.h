@@ -1,82 +1,11 @@
-// How a patch claims an op: it defines one Takeover, at namespace scope.
-// This includes no header of TensorFlow's, which take seconds to compile.
+// KernelOverride's earlier name and header, which private patches may use.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_TAKEOVER_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_TAKEOVER_H_
-
-#include <atomic>
-#include <cstdint>
-#include <functional>
-#include <vector>
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
-
-class OpKernel;
-class OpKernelConstruction;
-class OpKernelContext;
-
 namespace deterministic {
 
-// Makes our kernel for a node, or returns null to leave that node to stock.
-using KernelMaker = OpKernel* (*)(OpKernelConstruction*);
-
-// Or else decides a node's kernel whatever the switch says. It may ask for
-// stock's, to return as it is or to wrap.
-using KernelWrapper = OpKernel* (*)(OpKernelConstruction*,
-                                    const std::function<OpKernel*()>& stock);
-
-// For a KernelMaker: a node's attribute, and kernels that call a function.
-template <typename T>
-T Attribute(OpKernelConstruction* node, const char* name);
-
-// Whether that attribute is a real or complex floating-point type. Other sums
-// do not depend on their order.
-bool IsInexact(OpKernelConstruction* node, const char* name);
-
-bool IsType(OpKernelConstruction* node, const char* name, const char* type);
-
-// Whether its data_format is NCHW or NCDHW.
-bool HasChannelsFirst(OpKernelConstruction* node);
-
-using SyncCompute = std::function<void(OpKernelContext*)>;
-using AsyncCompute =
-    std::function<void(OpKernelContext*, std::function<void()> done)>;
-OpKernel* NewKernel(OpKernelConstruction* node, SyncCompute compute);
-OpKernel* NewAsyncKernel(OpKernelConstruction* node, AsyncCompute compute);
-
-// The evidence, for one op on one type of device.
-struct Tally {
-  const char* device;
-  int registrations;           // Stock registrations that were wrapped.
-  std::atomic<int64_t> calls;  // Calls that went to our kernel.
-};
-
-struct Takeover {
-  Takeover(const char* op, KernelMaker make) : op(op), name(op), make(make) {
-    All().push_back(this);
-  }
-
-  // It changes no arithmetic, so it has no tally to show, and goes by its
-  // patch.
-  Takeover(const char* op, const char* patch, KernelWrapper wrap)
-      : op(op), name(patch), wrap(wrap) {
-    All().push_back(this);
-  }
-
-  static std::vector<Takeover*>& All() {
-    static auto* all = new std::vector<Takeover*>;
-    return *all;
-  }
-
-  const char* const op;
-  const char* const name;  // What it is skipped by.
-  const KernelMaker make = nullptr;
-  const KernelWrapper wrap = nullptr;
-  std::atomic<bool> skipped{false};  // Kernels made from now on are stock's.
-  Tally tallies[2] = {{"CPU", 0, {0}}, {"GPU", 0, {0}}};
-};
+using Takeover = KernelOverride;
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_TAKEOVER_H_

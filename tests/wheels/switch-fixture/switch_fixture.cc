@@ -5,7 +5,7 @@
 
 #include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/framework/op_kernel.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -93,7 +93,7 @@ OpKernel* NewOurs(OpKernelConstruction* context) {
   }
 }
 
-Takeover takeover("SwitchFixture", NewOurs);
+KernelOverride ours("SwitchFixture", NewOurs);
 
 }  // namespace
 }  // namespace deterministic

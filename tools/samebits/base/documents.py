@@ -3,11 +3,12 @@
 import difflib
 import functools
 import json
+import re
 import tomllib
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from samebits.base.errors import InputError
@@ -24,6 +25,17 @@ class Document(Model):
     format: Literal[1]
 
 
+def like(pattern: str, meaning: str) -> AfterValidator:
+    """Holds a string to a pattern, and says in words what the pattern asks for."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"{text[:80]!r} is not {meaning}")
+        return text
+
+    return AfterValidator(check)
+
+
 def _stays_inside(path: str) -> str:
     parts = PurePosixPath(path).parts
     if not parts or path.startswith("/") or {"..", ".git"} & set(parts):
@@ -31,12 +43,16 @@ def _stays_inside(path: str) -> str:
     return "/".join(parts)
 
 
-RelativePath = Annotated[str, Field(pattern=r"^[\w./+-]+$"), AfterValidator(_stays_inside)]
-Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+RelativePath = Annotated[
+    str,
+    like(r"[\w./+-]+", "a path with forward slashes and no spaces, such as 'ops/my_op.cc'"),
+    AfterValidator(_stays_inside),
+]
+Sha256 = Annotated[str, like(r"[0-9a-f]{64}", "a SHA-256 of 64 lowercase hex digits")]
 
 D = TypeVar("D", bound=Document)
 
-# Checking every line reads each manifest and lock a hundred times.
+# Checking every release reads each manifest and lock a hundred times.
 _parse_toml = functools.cache(tomllib.loads)
 
 
@@ -80,7 +96,9 @@ def suggest(word: str, known: list[str]) -> str:
 
 
 def _describe(details: ErrorDetails, kind: type[Document]) -> str:
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in details["loc"])
+    # A part with a bracket is pydantic's name for one member of a union.
+    parts = [part for part in details["loc"] if "[" not in str(part)]
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts)
     key = key.lstrip(".")
     if details["type"] == "extra_forbidden":
         schema = kind.model_json_schema()
@@ -91,5 +109,9 @@ def _describe(details: ErrorDetails, kind: type[Document]) -> str:
         return f"missing key '{key}'."
     if key == "format":
         return f"'format' is {details['input']!r}, and this samebits reads format 1."
+    if details["type"] == "string_pattern_mismatch":
+        return f"'{key}' cannot be {str(details['input'])[:80]!r}."
+    if details["type"] == "string_type" and isinstance(details["input"], int | float):
+        return f"'{key}' must be text. Put its value in quotes."
     message = details["msg"].removeprefix("Value error, ").replace("valid tuple", "list")
     return f"'{key}': {message}" if key else message

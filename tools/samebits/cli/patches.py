@@ -1,31 +1,51 @@
+import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
+from typing import get_args
 
 import click
 
 from samebits.base.errors import VerdictError
 from samebits.base.project import Project
+from samebits.building.apply.check import check_against_wheel, pinned_releases, releases_to_check
 from samebits.building.apply.plan import file_of
 from samebits.building.pipeline.source import Source
-from samebits.building.render.patch import RenderedPatch, render_patches
+from samebits.building.render import new_patch
+from samebits.building.render.patch import RenderedPatch, edits_of, render_patches
 from samebits.building.render.patch_set import render_patch_set
 from samebits.building.source.checkout import Checkout
-from samebits.cli.common import json_option, patches_option, print_json, print_table, release_for
-from samebits.cli.target import Target, src_option, takes_target
+from samebits.cli.common import (
+    FOLDER,
+    json_option,
+    offline_option,
+    patches_option,
+    print_json,
+    print_table,
+    release_for,
+    user_cache,
+    warn,
+    wheel_option,
+)
+from samebits.cli.target import HOW, WHICH, Target, src_option, takes_target
 from samebits.model.cases import catalog
+from samebits.model.cases.raw_ops import RawOps
 from samebits.model.patchset import coverage, revisions
-from samebits.model.patchset.manifest import Edit
-from samebits.model.patchset.series import Patch, find, patches_for, series
+from samebits.model.patchset.parts import Edit, Route
+from samebits.model.patchset.series import Patch, find, left_out, patches_for, series
+from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import releases
+from samebits.validating.matrix.golden import record
+from samebits.validating.matrix.subject import Subject
 
 
 @click.group()
 def patches() -> None:
-    """Look at the patches, and keep their revisions."""
+    """List, write and check patches."""
 
 
 @patches.command("list")
-@click.option("--tf", metavar="VERSION", help="Say whether this TensorFlow takes each.")
+@click.option("--tf", metavar="VERSION", help="Say which ones this TensorFlow version gets.")
 @patches_option
 @json_option
 @click.pass_obj
@@ -40,13 +60,13 @@ def list_(project: Project, tf: str | None, as_json: bool) -> None:
     else:
         release = release_for(project, tf)
         applied = patches_for(project, release)
-        left_out = [patch for patch in found if not patch.manifest.covers(release)]
+        others = [patch for patch in found if not patch.manifest.covers(release)]
         status = {patch.name: patch.manifest.status(release) for patch in found}
         if as_json:
             print_json(
                 version=release.version,
                 patches=[_fields(p, status=status[p.name]) for p in applied],
-                left_out=[_fields(p, status=status[p.name]) for p in left_out],
+                left_out=[_fields(p, status=status[p.name]) for p in others],
             )
         else:
             rows = [(p.name, status[p.name], p.manifest.title) for p in found]
@@ -65,6 +85,7 @@ def show(project: Project, name: str, as_json: bool) -> None:
         print_json(**_fields(patch))
         return
     manifest = patch.manifest
+    edits = dict.fromkeys(edit for route in get_args(Route) for edit in edits_of(patch, route))
     click.echo(f"{patch.name}: {manifest.title}\n\n{manifest.why}\n")
     sections = {
         "TensorFlow": [manifest.tensorflow or "all"],
@@ -72,7 +93,7 @@ def show(project: Project, name: str, as_json: bool) -> None:
         "Upstream": [manifest.upstream] if manifest.upstream else [],
         "Requires": list(manifest.requires),
         "Templates": [template for group in manifest.files for template in group.templates],
-        "Edits": [line for edit in manifest.edits for line in _describe(edit, edit.file)],
+        "Edits": [line for edit in edits for line in _describe(edit, edit.file)],
     }
     for heading, lines in sections.items():
         for index, line in enumerate(lines):
@@ -84,7 +105,7 @@ def show(project: Project, name: str, as_json: bool) -> None:
 @json_option
 @click.pass_obj
 def table(project: Project, as_json: bool) -> None:
-    """Show each op by TensorFlow line, in Markdown: patched, fixed upstream, or open."""
+    """Print each op's status by TensorFlow version, in Markdown."""
     rows = coverage.coverage(project)
     if as_json:
         print_json(rows=[asdict(row) for row in rows])
@@ -93,30 +114,86 @@ def table(project: Project, as_json: bool) -> None:
 
 
 @patches.command()
-@takes_target(src_option, click.option("--tf", metavar="VERSION", help="The tag of a URL."))
+@click.argument("name")
+@click.option("--op", required=True, metavar="OP", help="The op, as tf.raw_ops names it.")
+@click.option("--out", type=FOLDER, default=".", help="Where to make its folder.  [default: .]")
+@click.option("--series", "is_public", is_flag=True, help="Add it to samebits' own patches.")
+@click.option("--tf", metavar="VERSION", help="Look the op up in this TensorFlow.")
+@offline_option
+@click.pass_obj
+def new(project: Project, name: str, op: str, out: Path, is_public: bool, tf: str | None) -> None:
+    """Start a patch for one op, in a new folder NAME.
+
+    It runs TensorFlow's own CPU kernel on one thread, until you write a kernel of your own.
+    """
+    cache, parent = user_cache(), project.patches if is_public else out
+    new_patch.require_free(project, parent, name, op)
+    release = release_for(project, tf) if tf else pinned_releases(project, cache)[0]
+    ops = RawOps(stock_wheel(Stock.pinned(project, release), cache))
+    folder = parent / name
+    unknown = new_patch.write(project, folder, op, ops.parameters(op, "--op"))
+    click.echo(f"Wrote {folder}. It runs TensorFlow's {op} on one CPU thread, and raises on a GPU.")
+    if unknown:
+        click.echo(f"It cannot build until you fill in {', '.join(unknown)} in cases.py.")
+    click.echo("The inputs in cases.py are a guess, so check that the op takes their shapes. Then:")
+    private = "" if is_public else f" --patches {shlex.quote(str(folder))}"
+    click.echo(f"  samebits matrix {release.line}{private} --patch {name} --device cpu")
+
+
+@patches.command()
+@click.argument("name")
+@takes_target(*WHICH, *HOW)
+@wheel_option
+def golden(project: Project, target: Target, name: str, wheel: Path | None) -> None:
+    """Add missing digests to a patch's golden.json.
+
+    It runs the cases of patch NAME on the wheel for TensorFlow version TF, or on --wheel FILE.
+    It never changes a digest: if a result differs from one, it fails and writes nothing.
+    """
+    path = find(project, name).manifest_path.with_name("golden.json")
+    added = record(
+        project, user_cache(), Subject.of(project, target.wheel_or(project, wheel)), name
+    )
+    click.echo(f"Added {len(added)} digests to {path}." if added else "Every digest matches.")
+
+
+@patches.command()
+@takes_target(
+    src_option,
+    click.option("--tf", metavar="VERSION", help="Check against this version's wheel, or tag."),
+)
 @json_option
 def check(project: Project, target: Target, as_json: bool) -> None:
-    """Check that every line's patch set renders, has its cases, and matches its revision.
+    """Check the patches, without building them.
+
+    Every version's patches must render, have cases, and match their revision. The op names and
+    anchors of private patches are tried on an official wheel, which may need a download.
 
     With --src, check instead that the patches fit that checkout. It is not changed.
     """
     if target.src:
         _check_source(target.source(project), as_json)
         return
-    if target.tf:
-        raise click.UsageError("--tf goes with --src.")
     patch_sets = [render_patch_set(project, release) for release in releases(project)]
     for release in releases(project):
         catalog.of_patches(patches_for(project, release), release)
         catalog.of_models(project, release)
         render_patches(project, release, "source")
         render_patches(project, release, "upstream")
+    cache = user_cache()
+    chosen = [release_for(project, target.tf)] if target.tf else releases_to_check(project, cache)
+    wheels = [check_against_wheel(project, cache, release) for release in chosen]
+    warn(*dict.fromkeys(text for one in chosen for text in left_out(project, one, "overlay")))
     stale = [patch_set.release.line for patch_set in patch_sets if not patch_set.is_locked]
     if as_json:
-        print_json(versions=[patch_set.version for patch_set in patch_sets], stale=stale)
+        print_json(
+            versions=[patch_set.version for patch_set in patch_sets], stale=stale, wheels=wheels
+        )
     else:
         for patch_set in patch_sets:
             click.echo(f"{patch_set.version}: {len(patch_set.patches)} patches")
+        for wheel in wheels:
+            click.echo(f"The op names and anchors fit {wheel}.")
     if stale:
         raise VerdictError(
             f"The revision is stale for TensorFlow {', '.join(stale)}.",

@@ -61,7 +61,7 @@ class Nodes:
 
 
 def op_def(op: str) -> Any:
-    """None if this line has no such op."""
+    """None if this version has no such op."""
     if hasattr(op_def_registry, "get"):
         return op_def_registry.get(op)
     return op_def_registry.get_registered_ops().get(op)

@@ -30,7 +30,7 @@ def common(dataset: Any) -> Arguments:
 
 
 def _settings(dataset: Any, *names: str) -> Arguments:
-    """Those that this line has."""
+    """Those that this version has."""
     return {name: getattr(dataset, f"_{name}") for name in names if hasattr(dataset, f"_{name}")}
 
 

@@ -151,7 +151,7 @@ class Rewrite:
             node.op = copies[0].name
         for reference, signature in zip(references(node), copies):
             reference.name = signature.name
-        # Else new lines would serialise the map for it, and iterators refuse to be saved.
+        # Else new versions would serialise the map for it, and iterators refuse to be saved.
         stateless = _STATELESS.get(node.op)
         if stateless and op_def(stateless) and not any(one.is_stateful for one in copies):
             node.op = stateless

@@ -17,7 +17,7 @@ _DUMMIES = {
 
 
 def on_save(state: Any) -> Any:
-    """Refuses an iterator's state if this line would abort at restoring it."""
+    """Refuses an iterator's state if this version would abort at restoring it."""
     return _through("SamebitsSavable", state)
 
 

@@ -137,7 +137,7 @@ def _wrap(node: Any, seed: str, nodes: Nodes) -> None:
 
 
 def _shuffle(node: Any, seed: str, nodes: Nodes) -> None:
-    """Sorts the rows by random doubles. Most lines have no stateless shuffle."""
+    """Sorts the rows by random doubles. Most versions have no stateless shuffle."""
     dtype, double, zero = node.attr["T"].type, types_pb2.DT_DOUBLE, nodes.constant(0)
     indices = {"Tindices": INT32, "Taxis": INT32}
     shape = nodes.add("Shape", [node.input[0]], T=dtype, out_type=INT32)

@@ -22,7 +22,7 @@ def look_at_process() -> None:
         seen.add("XLA")
     if contents.HAS_NATIVE_ONEDNN and os.environ.get("TF_ENABLE_MKL_NATIVE_FORMAT") != "0":
         return
-    # The binding has moved between lines, but importing TensorFlow always loads it.
+    # The binding has moved between versions, but importing TensorFlow always loads it.
     names = ("tensorflow.python.util._pywrap_util_port", "tensorflow.python._pywrap_util_port")
     if any(name in sys.modules and sys.modules[name].IsMklEnabled() for name in names):
         seen.add("oneDNN")

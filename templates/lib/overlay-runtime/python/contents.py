@@ -5,7 +5,7 @@ from typing import Dict, Tuple
 # Whether oneDNN's ops take plain tensors, so that ours can stand in.
 HAS_NATIVE_ONEDNN = False
 
-# Those that users can name, with the ops that each takes over.
+# Those that users can name, with the ops that each overrides.
 PATCHES: Dict[str, Tuple[str, ...]] = {}
 
 # The variables that this release's cuDNN needs beside the switch.

@@ -15,9 +15,9 @@ failure: Optional[str] = None
 
 
 def load() -> None:
-    """Takes over the stock kernels. An op that ran before this would keep its own."""
+    """Overrides the stock kernels. An op that ran before this would keep its own."""
     global _library, failure
-    # This registers them. Most lines have imported it by now, but 2.15 has not.
+    # This registers them. Most versions have imported it by now, but 2.15 has not.
     importlib.import_module("tensorflow.python.pywrap_tensorflow")
     try:
         _library = ctypes.CDLL(_PATH)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from samebits.base.errors import DoesNotApplyError
 from samebits.building.apply.anchors import EditError, apply_edit
 from samebits.building.render.patch import RenderedPatch
-from samebits.model.patchset.manifest import Edit
+from samebits.model.patchset.parts import Edit
 
 # Gives the text of a file, or None if there is no such file.
 Reader = Callable[[str], str | None]
@@ -49,7 +49,7 @@ def plan(patches: Sequence[RenderedPatch], stock: Reader) -> list[Commit]:
         changed = {path: text for path, text in written.items() if text != before.get(path)}
         commits.append(Commit(patch.message, changed))
     if misses:
-        remedy = "Nothing was changed. Mend the anchors in each patch's patch.toml."
+        remedy = "Nothing was changed. Fix the anchors in each patch's patch.toml."
         raise DoesNotApplyError("\n".join(misses[:_SHOWN_MISSES]), remedy)
     return commits
 

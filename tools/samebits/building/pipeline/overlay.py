@@ -14,7 +14,7 @@ from samebits.building.pipeline.delivery import Built, Delivery
 from samebits.building.render.patch_set import PatchSet, label, render_patch_set
 from samebits.building.wheel.pack import LIBRARY, pack
 from samebits.building.wheel.provenance import Provenance
-from samebits.model.patchset.series import patches_for
+from samebits.model.patchset.series import left_out, patches_for
 from samebits.model.release import metadata, vendor
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import release_of
@@ -55,6 +55,8 @@ class Overlay:
 
     def build(self, out: Path, flags: BazelFlags = BazelFlags()) -> Built:
         release = self.patch_set.release
+        for sentence in left_out(self.project, release, "overlay"):
+            progress.say(f"Warning: {sentence}")
         delivery = Delivery(
             self.stock.key,
             release,

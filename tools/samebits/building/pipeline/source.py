@@ -24,7 +24,7 @@ from samebits.building.source.order import Order
 from samebits.building.source.recipe import settings_in
 from samebits.building.wheel.pack import pack
 from samebits.building.wheel.provenance import Provenance
-from samebits.model.patchset.series import Patch, patches_for
+from samebits.model.patchset.series import Patch, left_out, patches_for
 from samebits.model.release import metadata, wanted
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import Release, release_of
@@ -66,6 +66,7 @@ class Source:
         return cls(project, cache, location, checkout, clone, release, patches, commits)
 
     def warnings(self) -> Iterator[str]:
+        yield from left_out(self.project, self.release, "source")
         if self.clone is None and (changed := self.checkout.uncommitted()):
             shown = ", ".join(changed[:_SHOWN_FILES]) + ", ..." * (len(changed) > _SHOWN_FILES)
             yield f"Uncommitted changes stay where they are, and are left out: {shown}"

@@ -11,13 +11,14 @@ from samebits.base import digests
 from samebits.base.errors import InputError
 from samebits.base.project import Project
 from samebits.building.render import templates
+from samebits.building.render.overrides import edits_at
 from samebits.model.patchset.gaps import gaps_of
-from samebits.model.patchset.manifest import Edit, Route
+from samebits.model.patchset.parts import PACKAGE, Edit, Route
 from samebits.model.patchset.series import Patch, patches_for
 from samebits.model.release.table import Release
 
-# In a checkout, each patch's code is one rule of this Bazel package.
-PACKAGE = "tensorflow/core/kernels/deterministic"
+__all__ = ["PACKAGE", "RenderedPatch", "edits_of", "render_patches", "with_requirements"]
+
 # In an official wheel, each patch that users can name is one entry of this file.
 _CONTENTS = "tensorflow/python/_samebits/contents.py"
 
@@ -67,8 +68,9 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
         values = shared | {"ops": manifest.ops}
         files = _files(project, release, route, patch, values)
         earlier = [one for one in rendered if one.name in manifest.requires]
-        edits = [edit for edit in manifest.edits if edit.covers(release) and edit.serves(route)]
+        edits = [edit for edit in edits_of(patch, route) if edit.covers(release)]
         if route == "overlay":
+            files |= _registration(project, patch)
             appended = _entry(patch)
         else:
             appended = _rule(project, patch.name, files, earlier, values)
@@ -85,6 +87,24 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
             )
         )
     return tuple(rendered)
+
+
+def edits_of(patch: Patch, route: Route) -> list[Edit]:
+    """Those that its overrides stand for, among its own."""
+    manifest = patch.manifest
+    own = [edit for edit in manifest.edits if edit.serves(route)]
+    generated = [
+        edit
+        for override in manifest.overrides
+        if route != "overlay" and override.serves(route)
+        if set(override.ops or manifest.ops) & set(manifest.ops)
+        for site in override.sites
+        if site.serves(route)
+        for edit in edits_at(site, override, patch.name.replace("-", "_"), route)
+    ]
+    # Upstream's refusals go first: they name the switch, as our calls do, and would match twice.
+    first = [edit for edit in own if generated and edit.remove and edit.language == "c++"]
+    return [*first, *dict.fromkeys(generated), *(edit for edit in own if edit not in first)]
 
 
 def with_requirements(patches: Sequence[RenderedPatch], name: str) -> list[RenderedPatch]:
@@ -110,6 +130,20 @@ def _files(
                 raise InputError(f"{key} gives {path} a second time.")
             files[path] = templates.render(_template(project, patch, template, key), **values)
     return files
+
+
+def _registration(project: Project, patch: Patch) -> dict[str, str]:
+    overrides = {
+        op: override
+        for override in patch.manifest.overrides
+        for op in patch.manifest.ops
+        if override.serves("overlay") and op in (override.ops or [op])
+    }
+    if not overrides:
+        return {}
+    template = project.libraries / "overlay-runtime" / "overrides.cc.j2"
+    path = f"{PACKAGE}/overlay/{patch.name.replace('-', '_')}_overrides.cc"
+    return {path: templates.render(template, overrides=overrides)}
 
 
 def _with_lines(project: Project, patch: Patch, edit: Edit, values: _Values) -> Edit:

@@ -8,7 +8,7 @@ from samebits.base.errors import InputError
 from samebits.base.project import Project
 from samebits.diagnosing.rerun.diagnosis import Diagnosis
 from samebits.diagnosing.rerun.sources import Source
-from samebits.model.patchset.standing import standing_of
+from samebits.model.patchset.op_status import op_status
 from samebits.model.release.table import Release, release_of
 
 _SWITCH = "turn the switch on, with TF_DETERMINISTIC_OPS=1"
@@ -33,11 +33,11 @@ def remedy(project: Project, found: Diagnosis) -> str:
     if cause.kind == "data":
         return seeding if Source("hash") in found.unseeded else _for_data(found, about, release)
     if cause.kind == "race" and release:
-        standing = standing_of(project, release, cause.event.op)
-        if standing.patch:
-            return _by_patch(standing.patch, about, release)
-        if standing.gaps and not standing.is_fixed_upstream:
-            return f"{_NO_FIX}; it is open {standing.gaps[0].where}"
+        status = op_status(project, release, cause.event.op)
+        if status.patch:
+            return _by_patch(status.patch, about, release)
+        if status.gaps and not status.is_fixed_upstream:
+            return f"{_NO_FIX}; it is open {status.gaps[0].where}"
     if not about.get("is_on", True):
         return _SWITCH
     return (

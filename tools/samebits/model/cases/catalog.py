@@ -11,8 +11,15 @@ import numpy as np
 from samebits.base import documents
 from samebits.base.errors import InputError
 from samebits.base.project import Project
-from samebits.model.cases import functions
-from samebits.model.cases.declaration import Calls, Declaration, Declarations, Program, Values
+from samebits.model.cases import functions, golden
+from samebits.model.cases.declaration import (
+    Calls,
+    Declaration,
+    Declarations,
+    Device,
+    Program,
+    Values,
+)
 from samebits.model.patchset.series import Patch
 from samebits.model.release.table import Release
 
@@ -44,6 +51,12 @@ class CallCase(Case):
     dtype: str
     attributes: Values
     sizes: Values
+    golden: str | None = field(default=None, kw_only=True)
+
+    @property
+    def golden_device(self) -> Device:
+        is_exempt = any(one.covers("oracle", "cpu") for one in self.declared.exempt)
+        return "simulated-gpu" if is_exempt else "cpu"
 
     def arguments(self) -> dict[str, Any]:
         drawn = functions.draw(self.folder, self.declared.inputs, self.id, self.dtype, self.sizes)
@@ -67,10 +80,16 @@ def of_patches(patches: Sequence[Patch], release: Release) -> list[Case]:
         declarations = documents.load(patch.cases_path, Declarations)
         if declarations.only_adds_api and patch.manifest.ops:
             raise InputError(f"{patch.cases_path}: 'only_adds_api' is not for a patch with 'ops'.")
+        for timed in declarations.benchmarks:
+            functions.require_sizes(patch.cases_path.parent, timed.inputs, timed.shapes.values())
         own = list(_expand(patch.cases_path, declarations, release, patch.name))
         for op in patch.manifest.ops:
             if not any(isinstance(case, CallCase) and op in case.ops for case in own):
-                raise InputError(f"{patch.cases_path}: {op} has no call on {release.version}.")
+                called = ", ".join(dict.fromkeys(calls.op for calls in declarations.calls))
+                raise InputError(
+                    f"{patch.cases_path}: {op} has no call on {release.version}.",
+                    f"Each op in patch.toml needs [[calls]]. It has calls of {called or 'none'}.",
+                )
         cases += own
     return _distinct(cases)
 
@@ -107,6 +126,8 @@ def _expand(
 def _calls(folder: Path, calls: Calls, group: str, needs_control: bool) -> Iterator[CallCase]:
     for name in filter(None, [calls.inputs, calls.reference]):
         functions.find(folder, name)
+    functions.require_sizes(folder, calls.inputs, calls.sizes)
+    digests = golden.read(folder)
     for dtype, attributes, sizes, output in itertools.product(
         calls.dtypes, calls.attributes, calls.sizes, calls.outputs
     ):
@@ -114,10 +135,8 @@ def _calls(folder: Path, calls: Calls, group: str, needs_control: bool) -> Itera
         id = ",".join(
             [calls.op, dtype, *(k if v is True else f"{k}={v}" for k, v in named.items())]
         )
-        ops = (calls.op,)
-        yield CallCase(
-            id, group, folder, calls, ops, needs_control, dtype, attributes, sizes, output=output
-        )
+        common = (id, group, folder, calls, (calls.op,), needs_control)
+        yield CallCase(*common, dtype, attributes, sizes, output=output, golden=digests.get(id))
 
 
 def _distinct(cases: list[Case]) -> list[Case]:

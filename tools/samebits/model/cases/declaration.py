@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
 
-from samebits.base.documents import Document, Model
-from samebits.model.patchset.manifest import OneLine, Ranged
+from samebits.base.documents import Document, Model, like
+from samebits.model.patchset.parts import OneLine, Ranged
 
 Device = Literal["cpu", "simulated-gpu", "gpu"]
 # "oracle" varies nothing. It is here because it has cells and exemptions as the others do.
@@ -25,8 +25,9 @@ Axis = Literal[
 # "near-stock" is for sums whose order is not stock's. With "assertions", a program judges itself.
 Oracle = Literal["stock", "near-stock", "float64", "assertions"]
 Dtype = Literal["float16", "bfloat16", "float32", "float64", "complex64", "complex128", "int32"]
-Name = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
-Values = dict[Name, bool | int | float | Annotated[str, Field(pattern=r"^[\w.+-]*$")]]
+Name = Annotated[str, like(r"[A-Za-z_]\w*", "a Python name, such as 'batch_size'")]
+Word = Annotated[str, like(r"[\w.+-]*", "one word of letters, digits and the signs _ . + -")]
+Values = dict[Name, bool | int | float | Word]
 
 
 class Exemption(Model):
@@ -83,7 +84,7 @@ class Benchmarks(Model):
     op: Name
     inputs: Name
     attributes: Values = Field(default_factory=dict)
-    shapes: Annotated[dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Values], Field(min_length=1)]
+    shapes: Annotated[dict[Word, Values], Field(min_length=1)]
     grows: Annotated[tuple[Name, ...], Field(min_length=1)]
     unread: tuple[Name, ...] = ()
     headline: tuple[str, ...] = ()

@@ -2,8 +2,9 @@
 
 import functools
 import hashlib
+import inspect
 import runpy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,19 @@ def find(folder: Path, name: str) -> Callable[..., Any]:
             + documents.suggest(name, list(names))
         )
     return names[name]  # type: ignore[no-any-return]
+
+
+def require_sizes(folder: Path, name: str, tables: Iterable[Values]) -> None:
+    parameters = [*inspect.signature(find(folder, name)).parameters.values()][2:]
+    if any(one.kind == one.VAR_KEYWORD for one in parameters):
+        return
+    known = [one.name for one in parameters]
+    for size in (size for sizes in tables for size in sizes if size not in known):
+        raise InputError(
+            f"{folder / 'cases.toml'}: {name} in cases.py takes no size '{size}'."
+            + documents.suggest(size, known),
+            f"It takes: {', '.join(known) or 'none'}.",
+        )
 
 
 def call(folder: Path, name: str, case: str, /, *arguments: object, **keywords: object) -> Any:

@@ -1,4 +1,4 @@
-"""Which ops are patched here, fixed upstream or still open, line by line."""
+"""Which ops are patched here, fixed upstream or still open, version by version."""
 
 import itertools
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from samebits.model.patchset.gaps import all_gaps
 from samebits.model.patchset.series import series
 from samebits.model.release.table import releases
 
-# None is for the lines before the op, or its fault, existed.
+# None is for the versions before the op, or its fault, existed.
 State = Literal["patched", "fixed upstream", "open"] | None
 
 
@@ -46,7 +46,7 @@ def coverage(project: Project) -> list[Row]:
 
 
 def as_markdown(rows: Sequence[Row]) -> str:
-    """Neighboring lines that agree share a column."""
+    """Neighboring versions that agree share a column."""
     alike = itertools.groupby(rows[0].states, lambda line: [row.states[line] for row in rows])
     spans = [list(lines) for _, lines in alike]
     names = [" to ".join(dict.fromkeys([span[0], span[-1]])) for span in spans]

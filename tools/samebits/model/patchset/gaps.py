@@ -3,7 +3,8 @@
 from samebits.base import documents
 from samebits.base.documents import Document
 from samebits.base.project import Project
-from samebits.model.patchset.manifest import Fault, OneLine, OpName, Ranged
+from samebits.model.patchset.manifest import Fault
+from samebits.model.patchset.parts import OneLine, OpName, Ranged
 from samebits.model.release.table import Release
 
 

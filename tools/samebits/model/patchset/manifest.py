@@ -1,126 +1,27 @@
 """The format of patch.toml."""
 
-from pathlib import PurePosixPath
-from typing import Annotated, Literal, Self
+from typing import Self
 
-from packaging.specifiers import SpecifierSet
 from packaging.version import Version
-from pydantic import AfterValidator, Field, PositiveInt, StringConstraints, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
-from samebits.base.documents import Document, Model, RelativePath
+from samebits.base.documents import Document, Model, suggest
+from samebits.model.patchset.overrides import Override
+from samebits.model.patchset.parts import (
+    Edit,
+    Files,
+    OneLine,
+    OpName,
+    PatchName,
+    Prose,
+    Range,
+    Ranged,
+    Route,
+    Routed,
+)
 from samebits.model.release.table import Line, Release
 
-PATCH_NAME = r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$"
-PatchName = Annotated[str, Field(pattern=PATCH_NAME)]
-OpName = Annotated[str, Field(pattern=r"^\w+$")]
-Prose = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]+$")]
-OneLine = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00\r\n]+$")]
-# Whether a patch goes onto an official wheel, into a checkout, or into a pull request.
-Route = Literal["overlay", "source", "upstream"]
-Language = Literal["python", "c++", "bazel"]
-
-UNCHECKED: Literal["unchecked"] = "unchecked"
-
-_LANGUAGES: dict[str, Language] = {".py": "python", ".cc": "c++", ".h": "c++", "BUILD": "bazel"}
-_KEYS = {
-    "python": {"function", "before", "after", "remove", "replace", "needs", "insert", "template"},
-    "c++": {"function", "before", "after", "remove", "needs", "insert", "template"},
-    "bazel": {"rule", "deps"},
-}
-
-
-def _version_range(text: str) -> str:
-    SpecifierSet(text)
-    return text
-
-
-Range = Annotated[str, AfterValidator(_version_range)]
-
-
-def _holds(versions: Range, release: Release) -> bool:
-    return Version(release.version).base_version in SpecifierSet(versions)
-
-
-class Ranged(Model):
-    tensorflow: Range = ""
-
-    def covers(self, release: Release) -> bool:
-        return _holds(self.tensorflow, release)
-
-
-class Routed(Model):
-    route: Route | Annotated[tuple[Route, ...], Field(min_length=1)] | None = None  # None for all.
-
-    def serves(self, route: Route) -> bool:
-        return route in self.route if isinstance(self.route, tuple) else self.route in (None, route)
-
-
-class Files(Ranged, Routed):
-    """Templates that are rendered into one folder of the tree."""
-
-    into: RelativePath
-    templates: tuple[RelativePath, ...]
-
-
-class Edit(Ranged, Routed):
-    """One change to a file of upstream's. docs/patches.md explains the anchors."""
-
-    file: RelativePath
-    formerly: RelativePath | None = None
-    function: OneLine | None = None
-    rule: OneLine | None = None
-    before: OneLine | None = None
-    after: OneLine | None = None
-    remove: OneLine | None = None
-    replace: OneLine | None = None
-    needs: tuple[OneLine, ...] = ()
-    insert: str = ""
-    template: RelativePath | None = None  # Of the lines to insert.
-    deps: tuple[Annotated[str, Field(pattern=r"^[@/:][\w@/:.+-]+$")], ...] = ()
-    checked: Literal["unchecked"] | Annotated[tuple[OneLine, ...], Field(min_length=1)] = UNCHECKED
-
-    @model_validator(mode="after")
-    def _suits_its_file(self) -> Self:
-        if self.language != "python" and self.serves("overlay"):
-            raise ValueError('an official wheel has only Python to edit: add route = "source"')
-        given = {key for keys in _KEYS.values() for key in keys if getattr(self, key)}
-        if foreign := sorted(given - _KEYS[self.language]):
-            raise ValueError(f"'{foreign[0]}' is not for a {self.language} file")
-        if len(given & {"before", "after", "remove", "replace"}) > 1:
-            raise ValueError("give only one of 'before', 'after', 'remove' and 'replace'")
-        if self.language == "bazel":
-            if not (self.rule and self.deps):
-                raise ValueError("give a 'rule', and the 'deps' to add to it")
-        elif not (self.function or self.phrase):
-            raise ValueError("give an anchor: 'function', 'before' or 'after'")
-        elif sum(map(bool, [self.insert.strip(), self.template, self.remove])) != 1:
-            raise ValueError("give lines to 'insert', their 'template', or a statement to 'remove'")
-        return self
-
-    @property
-    def language(self) -> Language:
-        name = PurePosixPath(self.file)
-        if (language := _LANGUAGES.get(name.suffix or name.name)) is None:
-            raise ValueError(f"'file' must be one of {', '.join(_LANGUAGES)}")
-        return language
-
-    @property
-    def phrase(self) -> str | None:
-        return self.before or self.after or self.remove or self.replace
-
-    @property
-    def anchor(self) -> str:
-        parts = [
-            self.phrase and repr(self.phrase),
-            self.function and f"function {self.function}",
-            self.rule and f"rule {self.rule}",
-        ]
-        return " in ".join(filter(None, parts))
-
-    @property
-    def evidence(self) -> str:
-        """Which of upstream's own texts the anchor is known to match."""
-        return UNCHECKED if self.checked == UNCHECKED else f"matched {', '.join(self.checked)}"
+__all__ = ["Edit", "Fault", "Manifest", "OneLine", "PatchName", "Proposal", "Route"]
 
 
 class Proposal(Ranged):
@@ -136,7 +37,7 @@ class Proposal(Ranged):
 class Fault(Model):
     """How stock goes wrong in some ops, and how `audit` knows them."""
 
-    raises_from: Line | None = None  # The first line that refuses them under determinism.
+    raises_from: Line | None = None  # The first version that refuses them under determinism.
     kernels: tuple[OpName, ...] = ()  # The names of their GPU kernels' templates.
     gradient_of: dict[OpName, tuple[OpName, ...]] = Field(default_factory=dict)
     when: dict[OpName, bool] = Field(default_factory=dict)  # Attributes that a node must state.
@@ -158,20 +59,31 @@ class Manifest(Document, Ranged):
     requires: tuple[PatchName, ...] = ()
     pull_request: Proposal | None = None
     files: tuple[Files, ...] = ()
+    overrides: tuple[Override, ...] = ()
     edits: tuple[Edit, ...] = ()
 
     @model_validator(mode="after")
     def _names_its_own_ops(self) -> Self:
-        named = {"op_ranges": [*self.op_ranges], "gradient_of": [*self.stock.gradient_of]}
+        named = {
+            "op_ranges": [*self.op_ranges],
+            "gradient_of": [*self.stock.gradient_of],
+            "overrides": [op for override in self.overrides for op in override.ops],
+        }
         for key, ops in named.items():
             for op in ops:
                 if op not in self.ops:
-                    raise ValueError(f"'{key}' names {op}, which is not one of its 'ops'")
+                    hint = suggest(op, list(self.ops))
+                    raise ValueError(f"'{key}' names {op}, which is not one of its 'ops'.{hint}")
+        if self.overrides and not (self.ops and "overlay-runtime" in self.requires):
+            raise ValueError(
+                """with 'overrides', list the 'ops', and requires = ["overlay-runtime"]"""
+            )
         return self
 
     def narrowed(self, release: Release) -> Self:
-        """With only the ops that it takes over on this release."""
-        ops = tuple(op for op in self.ops if _holds(self.op_ranges.get(op, ""), release))
+        """With only the ops that it overrides on this release."""
+        ranges = {op: Ranged(tensorflow=text) for op, text in self.op_ranges.items()}
+        ops = tuple(op for op in self.ops if op not in ranges or ranges[op].covers(release))
         return self.model_copy(update={"ops": ops})
 
     def status(self, release: Release) -> str:
@@ -184,6 +96,9 @@ class Manifest(Document, Ranged):
     def has_form(self, route: Route) -> bool:
         """In a checkout, only an edit can make an op reach our kernel."""
         if self.ops and route != "overlay":
-            return any(edit.route and edit.serves(route) for edit in self.edits)
-        parts: list[Routed] = [*self.files, *self.edits]
+            sites = [site for one in self.overrides if one.serves(route) for site in one.sites]
+            return any(site.serves(route) for site in sites) or any(
+                edit.route and edit.serves(route) for edit in self.edits
+            )
+        parts: list[Routed] = [*self.files, *self.overrides, *self.edits]
         return not parts or any(part.serves(route) for part in parts)

@@ -1,4 +1,4 @@
-"""Locks each line's revision, the N of +det.N, to what goes into its wheel."""
+"""Locks each minor version's revision, the N of +det.N, to what goes into its wheel."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,15 +1,22 @@
 """The patches, in order."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from packaging.version import Version
 
 from samebits.base import documents
 from samebits.base.documents import Document
 from samebits.base.errors import InputError
 from samebits.base.project import Project
-from samebits.model.patchset.manifest import PATCH_NAME, Manifest, PatchName
-from samebits.model.release.table import Release
+from samebits.model.patchset.manifest import Manifest
+from samebits.model.patchset.parts import PATCH_NAME, PatchName, Ranged, Route
+from samebits.model.release.table import Release, rows
+
+_MANIFEST_LIKE = re.compile(r"patch\.(toml.*|tml|ya?ml)", re.IGNORECASE)
+_CODE = {".h", ".cc", ".cu", ".hpp", ".cpp", ".cxx"}
 
 
 @dataclass(frozen=True)
@@ -32,12 +39,16 @@ def series(project: Project) -> tuple[Patch, ...]:
     """Ours, and then each folder of private ones."""
     patches: dict[str, Patch] = {}
     for number, folder in enumerate([project.patches, *project.private]):
+        if number:
+            _refuse_stray_manifests(folder)
         for path in _manifests_in(folder, project.libraries):
             name = path.parent.name
             if name in patches:
                 raise InputError(f"{path}: {name} is taken, by {patches[name].manifest_path}.")
             patch = Patch(name, documents.load(path, Manifest), path, is_private=number > 0)
             _check_requirements(patch, list(patches), "an earlier patch of the series")
+            if patch.is_private:
+                _check_ranges(project, patch)
             if patch.manifest.ops and not patch.cases_path.is_file():
                 raise InputError(f"{path}: a patch with 'ops' needs a cases.toml beside it.")
             patches[name] = patch
@@ -55,6 +66,26 @@ def patches_for(project: Project, release: Release) -> tuple[Patch, ...]:
     return patches
 
 
+def left_out(project: Project, release: Release, route: Route) -> Iterator[str]:
+    """A sentence for each private patch, or source file of one, that this build will lack."""
+    for patch in series(project):
+        manifest, folder = patch.manifest, patch.manifest_path.parent
+        lacks = f"The private patch {patch.name} is left out of TensorFlow {release.version}"
+        if not patch.is_private:
+            continue
+        if not manifest.covers(release):
+            yield f'{lacks}: its patch.toml has tensorflow = "{manifest.tensorflow}".'
+        elif not manifest.has_form(route):
+            base = "an official wheel" if route == "overlay" else "a source checkout"
+            yield f"{lacks}: its patch.toml has nothing for a build from {base}."
+        else:
+            listed = {name for group in manifest.files for name in group.templates}
+            listed |= {edit.template for edit in manifest.edits if edit.template}
+            for path in sorted(folder.iterdir()):
+                if _CODE & set(path.suffixes) and path.name not in listed and path.name[0] != ".":
+                    yield f"{path} is left out of the build: add it to 'templates' in patch.toml."
+
+
 def find(project: Project, name: str) -> Patch:
     patches = {patch.name: patch for patch in series(project)}
     if name not in patches:
@@ -65,9 +96,45 @@ def find(project: Project, name: str) -> Patch:
     return patches[name]
 
 
+def _found_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("patch.toml")) or sorted(folder.glob("*/patch.toml"))
+
+
+def _refuse_stray_manifests(folder: Path) -> None:
+    read = {path.parent for path in _found_in(folder)}
+    for path in sorted([*folder.rglob("*"), *folder.glob("*/*")]):  # The second follows links.
+        is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if is_hidden or path.parent in read or not _MANIFEST_LIKE.fullmatch(path.name):
+            continue
+        if path.name != "patch.toml":
+            raise InputError(f"{path} would be ignored.", "Rename it to patch.toml.")
+        raise InputError(
+            f"{path} would be ignored: it is too deep in {folder}.",
+            f"Move its folder up beside the other patches, or add --patches {path.parent}.",
+        )
+
+
+def _check_ranges(project: Project, patch: Patch) -> None:
+    """A range that nothing meets would leave the patch, or part of it, out of every wheel."""
+    known = [row.version for row in rows(project)]
+    upcoming = [Version(f"{known[-1].major}.{known[-1].minor + ahead}") for ahead in (1, 2)]
+    versions = [Version(f"{v.major}.{v.minor}.{n}") for v in known + upcoming for n in range(10)]
+    manifest = patch.manifest
+    sites = [site for override in manifest.overrides for site in override.sites]
+    narrower = [Ranged(tensorflow=text) for text in manifest.op_ranges.values()]
+    for part in [manifest, *manifest.files, *manifest.edits, *sites, *narrower]:
+        if not any(manifest.holds(one) and part.holds(one) for one in versions):
+            texts = dict.fromkeys(filter(None, [manifest.tensorflow, part.tensorflow]))
+            raise InputError(
+                f"{patch.manifest_path}: no TensorFlow release is {' and '.join(texts)}.",
+                f"The releases run from {known[0]} to {known[-1]}. "
+                'Write a range such as "==2.3" or ">=2.3,<2.8".',
+            )
+
+
 def _manifests_in(folder: Path, libraries: Path) -> list[Path]:
     """In the order of its series.toml, or else of their names. It may be one patch's folder."""
-    found = sorted(folder.glob("patch.toml")) or sorted(folder.glob("*/patch.toml"))
+    found = _found_in(folder)
     series_path = folder / "series.toml"
     if not series_path.exists():
         if not found:

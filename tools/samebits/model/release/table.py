@@ -13,7 +13,7 @@ from samebits.base.project import Project
 from samebits.model.release import wanted
 from samebits.model.release.wheel_name import WheelName
 
-Line = Annotated[str, Field(pattern=r"^\d+\.\d+$")]
+Line = Annotated[str, documents.like(r"\d+\.\d+", "a minor version, such as '2.8'")]
 Pin = Annotated[str, AfterValidator(lambda pin: str(Requirement(pin)))]
 
 

@@ -100,6 +100,8 @@ class Judge:
         is_ours = side == "patched" and cell.axis != "xla"
         if not problem and is_ours and (problem := self._not_ours(cell, own)):
             status = "not-ours"
+        if not problem and is_ours and (problem := _against_golden(cell, own.results[0])):
+            status = "wrong"
         return Outcome(
             status=status,
             runs=own.runs,
@@ -151,6 +153,17 @@ class Judge:
             if op in self.patched_ops and not (enough or self.is_from_source):
                 return Difference(f"our kernel for {op} ran {calls} times in {run.runs} runs")
         return None
+
+
+def _against_golden(cell: Cell, result: Array) -> Difference | None:
+    """On one device only. The other cells hold every other run to this one."""
+    case = cell.case
+    if not (cell.axis == "oracle" and isinstance(case, CallCase) and case.golden):
+        return None
+    digest = compare.digest(result)[: len(case.golden)]
+    if cell.setting.device != case.golden_device or digest == case.golden:
+        return None
+    return Difference(f"its bits have changed: golden.json has {case.golden}, and this is {digest}")
 
 
 def _is_refusal(run: Result) -> bool:

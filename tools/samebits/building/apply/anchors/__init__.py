@@ -2,7 +2,7 @@
 
 from samebits.building.apply.anchors import bazel, cpp, python
 from samebits.building.apply.anchors.matching import EditError
-from samebits.model.patchset.manifest import Edit
+from samebits.model.patchset.parts import Edit
 
 __all__ = ["EditError", "apply_edit"]
 

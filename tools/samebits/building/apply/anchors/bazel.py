@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from samebits.building.apply.anchors.matching import EditError, only
 from samebits.building.apply.anchors.python import parse
-from samebits.model.patchset.manifest import Edit
+from samebits.model.patchset.parts import Edit
 
 _PLAIN_LIST = re.compile(rb'\[(\s*"[^"]*",?)*\s*\]')
 

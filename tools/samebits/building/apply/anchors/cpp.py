@@ -8,7 +8,7 @@ import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
 from samebits.building.apply.anchors.matching import EditError, Place, closest, only
-from samebits.model.patchset.manifest import Edit
+from samebits.model.patchset.parts import Edit
 
 # Outside a function, what these hold are statements of the file.
 _CONTAINERS = {"translation_unit", "declaration_list", "preproc_if", "preproc_ifdef"}
@@ -25,9 +25,10 @@ def apply_edit(source: str, edit: Edit) -> str:
 
     lines = text.splitlines(keepends=True)
     if edit.phrase is None:
+        assert function
         assert body
         first, last = body.start_point.row + 1, body.start_point.row
-        indent = _indent(lines[last]) + "  "
+        indent = _indent(lines[function.start_point.row]) + "  "
     else:
         found = _phrase(code, body or root, edit.phrase)
         statement = _removable(found) if edit.remove else _outermost(found, body)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from samebits.building.apply.anchors.matching import EditError, only
-from samebits.model.patchset.manifest import Edit
+from samebits.model.patchset.parts import Edit
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 

@@ -1,7 +1,7 @@
-// Takes over both gradients of FakeQuantWithMinMaxVars.
+// Overrides both gradients of FakeQuantWithMinMaxVars.
 
 #include "tensorflow/core/kernels/deterministic/ops/fake_quant_grad_op.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -17,8 +17,9 @@ OpKernel* Make(OpKernelConstruction* node) {
   });
 }
 
-Takeover whole("FakeQuantWithMinMaxVarsGradient", Make<false>);
-Takeover per_channel("FakeQuantWithMinMaxVarsPerChannelGradient", Make<true>);
+KernelOverride whole("FakeQuantWithMinMaxVarsGradient", Make<false>);
+KernelOverride per_channel("FakeQuantWithMinMaxVarsPerChannelGradient",
+                           Make<true>);
 
 }  // namespace
 }  // namespace deterministic

@@ -1,9 +1,9 @@
-// Takes over BiasAddGrad.
+// Overrides BiasAddGrad.
 
 #include "tensorflow/core/kernels/deterministic/ops/op_tensors.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tree.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -42,7 +42,7 @@ OpKernel* Make(OpKernelConstruction* node) {
   return nullptr;
 }
 
-Takeover bias("BiasAddGrad", Make);
+KernelOverride bias("BiasAddGrad", Make);
 
 }  // namespace
 }  // namespace deterministic

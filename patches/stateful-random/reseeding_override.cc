@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "tensorflow/core/kernels/deterministic/ops/determinism.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 #include "tensorflow/core/kernels/deterministic/overlay/seeding.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
 #include "tensorflow/core/kernels/deterministic/random/stock_kernel.h"
 
 namespace tensorflow {
@@ -118,7 +118,7 @@ OpKernel* WrapPool(OpKernelConstruction* node, const MakeStock& make) {
 
 constexpr char kPatch[] = "stateful-random";
 
-Takeover takeovers[] = {
+KernelOverride ourss[] = {
     {"FixedUnigramCandidateSampler", kPatch, WrapGenerator},
     {"FractionalAvgPool", kPatch, WrapPool},
     {"FractionalMaxPool", kPatch, WrapPool},

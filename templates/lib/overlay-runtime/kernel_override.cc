@@ -1,4 +1,4 @@
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 #include <string>
 #include <utility>
@@ -48,6 +48,10 @@ template std::vector<int32_t> Attribute(OpKernelConstruction*, const char*);
 bool IsInexact(OpKernelConstruction* node, const char* name) {
   const DataType type = Attribute<DataType>(node, name);
   return DataTypeIsFloating(type) || DataTypeIsComplex(type);
+}
+
+bool IsFloating(OpKernelConstruction* node, const char* name) {
+  return DataTypeIsFloating(Attribute<DataType>(node, name));
 }
 
 bool IsType(OpKernelConstruction* node, const char* name, const char* type) {

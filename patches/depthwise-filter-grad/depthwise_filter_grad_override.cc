@@ -1,4 +1,4 @@
-// Takes over DepthwiseConv2dNativeBackpropFilter.
+// Overrides DepthwiseConv2dNativeBackpropFilter.
 
 #include <string>
 #include <vector>
@@ -7,7 +7,7 @@
 #include "tensorflow/core/kernels/deterministic/ops/op_tree.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_windows.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -48,7 +48,7 @@ void DepthwiseFilterGrad(OpKernelContext* context, const Sliding& sliding) {
 OpKernel* Make(OpKernelConstruction* node) {
   using Numbers = std::vector<int32_t>;
   const std::string padding = Attribute<std::string>(node, "padding");
-  // Stock's kernels take no notice of `dilations` on these lines.
+  // Stock's kernels take no notice of `dilations` on these versions.
   const Sliding sliding{Attribute<Numbers>(node, "strides"),
                         {1, 1, 1, 1},
                         padding == "SAME",
@@ -61,7 +61,7 @@ OpKernel* Make(OpKernelConstruction* node) {
   });
 }
 
-Takeover filter("DepthwiseConv2dNativeBackpropFilter", Make);
+KernelOverride filter("DepthwiseConv2dNativeBackpropFilter", Make);
 
 }  // namespace
 }  // namespace deterministic

@@ -1,4 +1,4 @@
-"""Where one op stands on one release."""
+"""Whether one op is patched, fixed upstream or still open, on one release."""
 
 from dataclasses import dataclass
 
@@ -10,14 +10,14 @@ from samebits.model.release.table import Release
 
 
 @dataclass(frozen=True)
-class Standing:
+class OpStatus:
     patch: str | None
     gaps: tuple[Gap, ...]  # Outside XLA.
     is_fixed_upstream: bool  # With the switch on.
 
 
-def standing_of(project: Project, release: Release, op: str) -> Standing:
+def op_status(project: Project, release: Release, op: str) -> OpStatus:
     patches = (patch.name for patch in patches_for(project, release) if op in patch.manifest.ops)
     gaps = tuple(gap for gap in gaps_of(project, release) if op in gap.ops and not gap.under_xla)
     states = [row.states[release.row.line] for row in coverage(project) if op in row.ops]
-    return Standing(next(patches, None), gaps, "fixed upstream" in states)
+    return OpStatus(next(patches, None), gaps, "fixed upstream" in states)

@@ -1,11 +1,11 @@
-// Takes over MaxPoolGradWithArgmax.
+// Overrides MaxPoolGradWithArgmax.
 
 #include <string>
 #include <vector>
 
 #include "tensorflow/core/kernels/deterministic/ops/max_pool_argmax_grad_op.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tensors.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -48,7 +48,7 @@ OpKernel* Make(OpKernelConstruction* node) {
   });
 }
 
-Takeover argmax("MaxPoolGradWithArgmax", Make);
+KernelOverride argmax("MaxPoolGradWithArgmax", Make);
 
 }  // namespace
 }  // namespace deterministic

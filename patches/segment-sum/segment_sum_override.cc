@@ -1,11 +1,11 @@
-// Takes over SegmentSum and UnsortedSegmentSum.
+// Overrides SegmentSum and UnsortedSegmentSum.
 
 #include <functional>
 
 #include "tensorflow/core/common_runtime/device.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_scatter.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 #include "tensorflow/core/lib/core/notification.h"
 
 namespace tensorflow {
@@ -87,28 +87,30 @@ Status SegmentSum(OpKernelContext* context) {
   return SumSegments(context, last + 1);
 }
 
-Takeover unsorted("UnsortedSegmentSum", [](OpKernelConstruction* node) {
+KernelOverride unsorted("UnsortedSegmentSum", [](OpKernelConstruction* node) {
   const auto compute = [](OpKernelContext* context) {
     context->SetStatus(UnsortedSegmentSum(context));
   };
   return IsInexact(node, "T") ? NewKernel(node, compute) : nullptr;
 });
 
-Takeover sorted("SegmentSum", [](OpKernelConstruction* node) -> OpKernel* {
-  if (!IsInexact(node, "T")) return nullptr;
-  const auto compute = [](OpKernelContext* context) {
-    context->SetStatus(SegmentSum(context));
-  };
-  if (node->device_type() == DeviceType(DEVICE_CPU))
-    return NewKernel(node, compute);
-  // Asynchronous in form, so that stock's GPU kernel stays so behind the
-  // switch.
-  return NewAsyncKernel(
-      node, [=](OpKernelContext* context, std::function<void()> done) {
-        compute(context);
-        done();
-      });
-});
+KernelOverride sorted("SegmentSum",
+                      [](OpKernelConstruction* node) -> OpKernel* {
+                        if (!IsInexact(node, "T")) return nullptr;
+                        const auto compute = [](OpKernelContext* context) {
+                          context->SetStatus(SegmentSum(context));
+                        };
+                        if (node->device_type() == DeviceType(DEVICE_CPU))
+                          return NewKernel(node, compute);
+                        // Asynchronous in form, so that stock's GPU kernel
+                        // stays so behind the switch.
+                        return NewAsyncKernel(node,
+                                              [=](OpKernelContext* context,
+                                                  std::function<void()> done) {
+                                                compute(context);
+                                                done();
+                                              });
+                      });
 
 }  // namespace
 }  // namespace deterministic

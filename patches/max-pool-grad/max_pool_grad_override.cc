@@ -1,4 +1,4 @@
-// Takes over MaxPoolGrad and MaxPoolGradV2.
+// Overrides MaxPoolGrad and MaxPoolGradV2.
 
 #include <string>
 #include <vector>
@@ -6,7 +6,7 @@
 #include "tensorflow/core/kernels/deterministic/nn/max_pool_grad.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_windows.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -75,8 +75,8 @@ OpKernel* Make(OpKernelConstruction* node) {
   });
 }
 
-Takeover v1("MaxPoolGrad", Make<false>);
-Takeover v2("MaxPoolGradV2", Make<true>);
+KernelOverride v1("MaxPoolGrad", Make<false>);
+KernelOverride v2("MaxPoolGradV2", Make<true>);
 
 }  // namespace
 }  // namespace deterministic

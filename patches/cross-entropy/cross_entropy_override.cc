@@ -1,10 +1,10 @@
-// Takes over softmax cross-entropy, sparse and dense.
+// Overrides softmax cross-entropy, sparse and dense.
 
 #include "tensorflow/core/kernels/deterministic/nn/cross_entropy.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_scatter.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tree.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
-#include "tensorflow/core/kernels/deterministic/overlay/takeover.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -49,10 +49,10 @@ void SparseCrossEntropy(OpKernelContext* context) {
       context, logits.dtype(), rows, classes);
 }
 
-Takeover sparse("SparseSoftmaxCrossEntropyWithLogits",
-                [](OpKernelConstruction* node) {
-                  return NewKernel(node, SparseCrossEntropy);
-                });
+KernelOverride sparse("SparseSoftmaxCrossEntropyWithLogits",
+                      [](OpKernelConstruction* node) {
+                        return NewKernel(node, SparseCrossEntropy);
+                      });
 
 // A tensor's size along an axis that is counted from its last, as broadcast.
 int64_t SizeFromEnd(const Tensor& tensor, int axis) {
@@ -99,9 +99,10 @@ void DenseCrossEntropy(OpKernelContext* context) {
   Dispatch<Dense, Floats>(context, logits.dtype(), sizes[1], sizes[0]);
 }
 
-Takeover dense("SoftmaxCrossEntropyWithLogits", [](OpKernelConstruction* node) {
-  return NewKernel(node, DenseCrossEntropy);
-});
+KernelOverride dense("SoftmaxCrossEntropyWithLogits",
+                     [](OpKernelConstruction* node) {
+                       return NewKernel(node, DenseCrossEntropy);
+                     });
 
 }  // namespace
 }  // namespace deterministic
