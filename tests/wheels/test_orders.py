@@ -1,19 +1,13 @@
-"""The ordered scatter and the fixed tree add as docs/kernels.md says, and released bits stay."""
-
-import hashlib
-import json
-from pathlib import Path
+"""The ordered scatter and the fixed tree add as docs/kernels.md says."""
 
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from samebits.validating.matrix.plan import is_exempt
 from tests.wheels import calls
 from tests.wheels.calls import Call, assert_same_bits
 
-GOLDEN = Path(__file__).with_name("golden-cases.json")
 SEEDS = st.integers(0, 2**32 - 1)
 # Around each size at which an order changes.
 COUNTS = st.sampled_from([0, 1, 32, 33, 1023, 1024, 1025, 2048, 2049]) | st.integers(0, 6000)
@@ -94,14 +88,3 @@ def test_add_n_goes_from_first_to_last_and_rounds_once(everywhere, count):
         addends = calls.values(np.random.RandomState(count), (count, 700), dtype)
         wanted = in_turn(addends.astype("float32")).astype(dtype)
         everywhere(Call("AddN", {"inputs": list(addends)}), wanted)
-
-
-def test_released_bits_stay_on_every_line_and_instruction_set(installed, workers, simulated):
-    golden = json.loads(GOLDEN.read_text())
-    # The last that this processor has is the default, so the worker ends as it began.
-    for name in ("sse2", "avx2", "avx512"):
-        if workers[2].worker.ask("use_instruction_set", name):
-            for call, case in calls.declared(installed.release):
-                ours = simulated if is_exempt(case, "oracle", "cpu") else workers[2]
-                digest = hashlib.sha256(ours.run_ours(call).tobytes()).hexdigest()
-                assert digest[:16] == golden[case.id], (name, case.id)

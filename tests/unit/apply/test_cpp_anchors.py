@@ -100,3 +100,9 @@ def test_a_phrase_picks_one_of_the_specializations_that_share_a_name():
     assert "Ours();\n\n    OnGpu();" in apply_edit(source, edit)
     with pytest.raises(EditError, match="2"):
         apply_edit(source, edit.model_copy(update={"before": "On"}))
+
+
+def test_lines_put_first_are_indented_from_the_start_of_a_long_signature():
+    source = "class A {\n  void Run(int one,\n           int two) {\n    Last();\n  }\n};\n"
+    edit = Edit(route="source", file="a.cc", function="A::Run", insert="First();")
+    assert "{\n    First();\n\n    Last();" in apply_edit(source, edit)

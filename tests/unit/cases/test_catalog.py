@@ -5,9 +5,9 @@ import pytest
 
 from samebits.base.errors import InputError
 from samebits.base.project import Project
-from samebits.model.cases import catalog
+from samebits.model.cases import catalog, golden
 from samebits.model.patchset.series import patches_for
-from samebits.model.release.table import resolve
+from samebits.model.release.table import releases, resolve
 from tests.support import replace
 
 
@@ -84,5 +84,17 @@ def test_a_bad_declaration_says_where(project, file, old, new, message):
 
 def test_sizes_that_the_function_does_not_take_are_named(project):
     replace(project.patches / "resize-bilinear-grad/cases.toml", "{ channels", "{ chanels")
-    with pytest.raises(InputError, match=r"cases.py: upsampled, for .*chanels"):
-        cases_of(project)[0].arguments()
+    with pytest.raises(InputError, match=r"no size 'chanels'. Did you mean 'channels'"):
+        cases_of(project)
+
+
+def test_every_call_of_ours_has_a_golden_digest():
+    project = Project.own()
+    cases = (case for release in releases(project) for case in cases_of(project, release.line))
+    assert {c.id for c in cases if isinstance(c, catalog.CallCase) and not c.golden} == set()
+
+
+def test_a_golden_digest_is_never_replaced(tmp_path):
+    golden.add(tmp_path, {"old": "0" * 16})
+    golden.add(tmp_path, {"old": "1" * 16, "new": "2" * 16})
+    assert golden.read(tmp_path) == {"new": "2" * 16, "old": "0" * 16}

@@ -1,14 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from samebits.running.runner.worker import CrashedError, HungError, RaisedError, Reruns
+from samebits.validating.matrix import compare
 from samebits.validating.matrix.execute import Job
 from samebits.validating.matrix.judge import Judge, jobs_of
 from samebits.validating.matrix.plan import ORACLE, Selection, plan
 from tests.unit.matrix.test_plan import CASES, COUNTS
 
-CASE = CASES[0]
 RIGHT = np.array([1, 2, 3], "float32")
+CASE = replace(CASES[0], golden=compare.digest(RIGHT)[:16])
 NEAR = np.nextafter(RIGHT, np.float32(9))
 
 
@@ -47,6 +50,12 @@ def judge(name, side, result, oracle=RIGHT):
 )
 def test_each_status(cell, result, status):
     assert judge(cell, "patched", result).patched.status == status
+
+
+@pytest.mark.parametrize(("result", "status"), [(RIGHT, "ok"), (NEAR, "wrong")])
+def test_a_result_that_suits_its_oracle_must_also_keep_its_golden_digest(result, status):
+    judged = judge("cpu/oracle", "patched", ran(result, on="CPU:0"), oracle=result).patched
+    assert (judged.status, "golden.json" in judged.message) == (status, status == "wrong")
 
 
 @pytest.mark.parametrize("value", [0, np.inf])

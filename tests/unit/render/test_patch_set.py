@@ -116,3 +116,27 @@ def test_a_group_of_files_may_serve_only_some_lines(project):
         return any(path.endswith("marker.cc") for patch in patches for path in patch.files)
 
     assert (has_markers("2.2"), has_markers("2.3")) == (False, True)
+
+
+def test_one_override_gives_each_route_its_form(project):
+    release = resolve(project, "2.21")
+    overlay, source, upstream = (
+        next(p for p in render_patches(project, release, route) if p.name == "dilation-grad")
+        for route in ("overlay", "source", "upstream")
+    )
+    registration = overlay.files[f"{PACKAGE}/overlay/dilation_grad_overrides.cc"]
+    assert re.findall(r'KernelOverride \w+\("(\w+)"', registration) == list(overlay.ops)
+    assert 'if (!IsFloating(node, "T")) return nullptr;' in registration
+    assert overlay.edits == ()
+
+    build, include, call, _ = source.edits
+    assert build.deps == (f"//{PACKAGE}:dilation_grad",)
+    assert f'#include "{PACKAGE}/ops/dilation_grad_op.h"' in include.insert
+    assert call.needs == ("context", "strides_", "rates_", "padding_")
+    assert call.insert.startswith(
+        "#if !defined(IS_MOBILE_PLATFORM)\nif (OpDeterminismRequired() &&\n    DataTypeIsFloating("
+    )
+    assert [bool(edit.remove) for edit in upstream.edits[:3]] == [True, True, False]
+    assert upstream.edits[4].insert.startswith(
+        "#if GOOGLE_CUDA || TENSORFLOW_USE_ROCM\nif (std::is_same<Device, GPUDevice>::value && "
+    )

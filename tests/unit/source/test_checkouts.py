@@ -211,7 +211,7 @@ def test_a_patch_that_changes_nothing_is_not_in_the_series(samebits, checkout, t
 
 def test_an_overlay_only_patch_is_left_out_with_a_warning(samebits, project, checkout):
     path = project.patches / "resize-nearest-grad/patch.toml"
-    path.write_text(path.read_text().partition("[[edits]]")[0])
+    path.write_text(path.read_text().partition("[[overrides.sites]]")[0])
     result = samebits("patches", "check", "--src", checkout, "--json")
     assert "resize-nearest-grad" not in json.loads(result.out)["patches"]
     assert "resize-nearest-grad is only for official wheels" in result.err

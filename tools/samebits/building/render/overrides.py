@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from samebits.model.patchset.overrides import GPU_GUARD, Override, Site
 from samebits.model.patchset.parts import PACKAGE, Edit, Route
@@ -21,9 +22,9 @@ def edits_at(site: Site, override: Override, library: str, route: Route) -> Iter
         deps.append("//tensorflow/core/util:determinism_for_kernels")
         includes += '#include "tensorflow/core/util/determinism.h"\n'
 
-    def edit(file: str, formerly: str | None, **keys: object) -> Edit:
-        where = {"route": route, "tensorflow": site.tensorflow, "file": file, "formerly": formerly}
-        return Edit.model_validate(where | keys)
+    def edit(file: str, formerly: str | None, **keys: Any) -> Edit:
+        shared = site.model_dump(include={"tensorflow", "checked"})
+        return Edit(route=route, file=file, formerly=formerly, **shared, **keys)
 
     formerly = site.formerly and _build_file(site.formerly)
     yield edit(_build_file(site.file), formerly, rule=site.rule, deps=deps)
@@ -33,7 +34,7 @@ def edits_at(site: Site, override: Override, library: str, route: Route) -> Iter
     yield edit(
         site.file,
         site.formerly,
-        **site.model_dump(include={"function", "before", "after", "checked"}),
+        **site.model_dump(include={"function", "before", "after"}),
         needs=[site.context, *["done"] * override.is_async, *members],
         insert=_guarded(_MOBILE_GUARD if route == "source" else site.gpu_guard, call),
     )
