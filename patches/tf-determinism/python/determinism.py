@@ -60,8 +60,8 @@ class Status(NamedTuple):
 def enable(seed: Optional[int] = None) -> None:
     """Turns on all the determinism that this release has. Call it before any op runs.
 
-    That is TensorFlow's switch and deterministic cuDNN, in this process and in those that it
-    starts. What it is too late to fix gets a warning.
+    This enables op determinism and deterministic cuDNN, in this process and in those that it
+    starts. It logs a warning for anything that it is too late to fix.
 
     Args:
       seed: From 0 to 2**32 - 1. It seeds Python's `random`, NumPy, TensorFlow and Keras.
@@ -82,7 +82,7 @@ def enable(seed: Optional[int] = None) -> None:
 
 
 def status() -> Status:
-    """Lists the active patches, the ops that remain nondeterministic, and the bypasses."""
+    """Lists the active patches, the nondeterministic ops, and what can bypass a patch."""
     if switch.is_on():
         library.raise_if_broken()
     bypasses.look_at_process()
@@ -106,7 +106,7 @@ def status() -> Status:
 
 
 def enable_op_determinism() -> None:
-    """Makes ops deterministic, as later versions' call does. `tf.determinism.enable` does more."""
+    """Makes ops deterministic, as in newer TensorFlow. `tf.determinism.enable` does more."""
     if hasattr(config, "enable_op_determinism"):
         config.enable_op_determinism()
     else:

@@ -14,8 +14,8 @@ from . import layers, seeding, switch
 def set_step(step: Any, model: Any = None) -> None:
     """Makes TensorFlow's random draws from here on depend only on the seed and on `step`.
 
-    No checkpoint holds all of its generators. So call this wherever you save one, and after you
-    restore it, or simply before each step. Iterators that are open just go on.
+    A checkpoint does not hold the state of every random op. So call this wherever you save one and
+    after you restore it, or simply before each step. Open iterators are not affected.
 
     Args:
       step: An integer that the checkpoint holds, such as `optimizer.iterations`.

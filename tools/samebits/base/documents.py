@@ -107,6 +107,8 @@ def _describe(details: ErrorDetails, kind: type[Document]) -> str:
         return f"unknown key '{key}'.{suggest(str(details['loc'][-1]), known)}"
     if details["type"] == "missing":
         return f"missing key '{key}'."
+    if key == "format" and details["input"] == "1":
+        return "'format' is a number, so write it with no quotes."
     if key == "format":
         return f"'format' is {details['input']!r}, and this samebits reads format 1."
     if details["type"] == "string_pattern_mismatch":

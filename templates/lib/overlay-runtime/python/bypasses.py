@@ -9,8 +9,8 @@ from typing import List, Set
 from . import contents
 
 _REMEDIES = {
-    "XLA": "Turn off jit compilation to be sure of them.",
-    "oneDNN": "Its blocked layout is the cause. An official wheel does without it by default.",
+    "XLA": "Turn off jit compilation to be sure that they run.",
+    "oneDNN": "This happens only with its blocked layout, which is off in official wheels.",
 }
 
 seen: Set[str] = set()

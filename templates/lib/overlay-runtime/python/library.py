@@ -31,7 +31,7 @@ def raise_if_broken() -> None:
     if failure is not None:
         raise RuntimeError(
             f"This wheel's deterministic kernels did not load: {failure}. "
-            "Reinstall the wheel, or turn determinism off to run the stock kernels."
+            "Reinstall the wheel, or turn determinism off to run TensorFlow's own kernels."
         )
 
 
