@@ -140,3 +140,9 @@ def test_one_override_gives_each_route_its_form(project):
     assert upstream.edits[4].insert.startswith(
         "#if GOOGLE_CUDA || TENSORFLOW_USE_ROCM\nif (std::is_same<Device, GPUDevice>::value && "
     )
+
+
+def test_ops_that_share_a_file_include_their_header_once(project):
+    patches = render_patches(project, resolve(project, "2.21"), "source")
+    (patch,) = (one for one in patches if one.name == "bincount")
+    assert sum("bincount_op.h" in edit.insert for edit in patch.edits) == 1

@@ -93,18 +93,19 @@ def edits_of(patch: Patch, route: Route) -> list[Edit]:
     """Those that its overrides stand for, among its own."""
     manifest = patch.manifest
     own = [edit for edit in manifest.edits if edit.serves(route)]
-    generated = [
-        edit
+    # Ops that share a file share its include and its dependency.
+    generated = {
+        edit.model_dump_json(exclude={"checked"}): edit
         for override in manifest.overrides
         if route != "overlay" and override.serves(route)
         if set(override.ops or manifest.ops) & set(manifest.ops)
         for site in override.sites
         if site.serves(route)
         for edit in edits_at(site, override, patch.name.replace("-", "_"), route)
-    ]
+    }
     # Upstream's refusals go first: they name the switch, as our calls do, and would match twice.
     first = [edit for edit in own if generated and edit.remove and edit.language == "c++"]
-    return [*first, *dict.fromkeys(generated), *(edit for edit in own if edit not in first)]
+    return [*first, *generated.values(), *(edit for edit in own if edit not in first)]
 
 
 def with_requirements(patches: Sequence[RenderedPatch], name: str) -> list[RenderedPatch]:
