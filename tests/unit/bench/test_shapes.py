@@ -47,7 +47,7 @@ def test_the_floor_leaves_out_a_tensor_that_only_gives_its_shape():
         ('grows = ["batch"]', 'grows = ["bach"]', "needs a whole 'bach'"),
         ("{ batch = 2,", "{ batch = 2.5,", "needs a whole 'batch'"),
         ('headline = ["doubled"]', 'headline = ["double"]', "not one of the 'shapes'"),
-        ("shapes.tiny", 'shapes."a/b"', "should match pattern"),
+        ("shapes.tiny", 'shapes."a/b"', "is not one word"),
     ],
 )
 def test_a_wrong_declaration_is_named(project, old, new, message):
