@@ -6,8 +6,10 @@ from pathlib import Path
 from packaging.version import Version
 
 from samebits.base import files
+from samebits.base.project import Project
 from samebits.building.compile.flags import BazelFlags
 from samebits.building.source.order import Order
+from samebits.model.release.table import release_of
 
 PACKAGING = "tensorflow/tools/pip_package"
 
@@ -40,7 +42,7 @@ def outline(folder, texts, version, flags=None):
     return Order(
         key="outline",
         tree=folder / "tree",
-        version=Version(version),
+        release=release_of(Project.own(), Version(version)),
         label="det.2.src",
         python=Path(sys.executable),
         python_version="3.11",

@@ -11,7 +11,7 @@ import pytest
 
 from samebits.base import digests
 from samebits.building.pipeline.delivery import Built
-from samebits.cli.target import Target
+from samebits.building.pipeline.target import Target
 from samebits.validating.matrix.run import Matrix
 from samebits.validating.report import gate
 from samebits.validating.report.model import Report

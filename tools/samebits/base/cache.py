@@ -27,18 +27,18 @@ class Cache:
 
     def path(self, kind: str, name: str) -> Path:
         if not (self.root / "locks").exists():
-            self._move_in()
+            self._initialize()
         (self.root / kind).mkdir(exist_ok=True)
         return self.root / kind / name
 
     @property
-    def earlier_tenants(self) -> list[str]:
+    def foreign_names(self) -> list[str]:
         """What the folder held before it became a cache, and still does."""
         note = self.path("locks", "earlier-tenants")
         names = note.read_text().splitlines() if note.exists() else []
         return [name for name in names if (self.root / name).exists()]
 
-    def _move_in(self) -> None:
+    def _initialize(self) -> None:
         """`locks` comes first, so whatever is there without it is not ours."""
         self.root.mkdir(parents=True, exist_ok=True)
         names = {path.name for path in self.root.glob("[!.]*")} - {"lost+found"}
@@ -55,7 +55,7 @@ class Cache:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            with progress.step(f"Waiting for another samebits that holds {name}"):
+            with progress.step(f"Waiting for another samebits process to release the lock {name}"):
                 lock.acquire()
         try:
             yield
@@ -70,7 +70,7 @@ class Cache:
             try:
                 fcntl.flock(file, mode | fcntl.LOCK_NB)
             except BlockingIOError:
-                with progress.step("Waiting for another samebits that is using the cache"):
+                with progress.step("Waiting for another samebits process that is using the cache"):
                     fcntl.flock(file, mode)
             yield
 
@@ -114,7 +114,7 @@ class Cache:
         if self.offline:
             raise ToolError(
                 f"This run is offline, and {self.root} does not have {what}.",
-                "With the network, run `samebits fetch` with the same version and options.",
+                "While online, run `samebits fetch` with the same version and options.",
             )
 
     @contextmanager

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from samebits.base import files
 from samebits.base.cache import Cache
 from samebits.base.errors import InputError
 from samebits.base.project import Project
@@ -54,14 +55,39 @@ def entries(project: Project, cache: Cache) -> Iterator[Entry]:
                 yield Entry(path, _size(path), last_used, is_outdated)
 
 
-def require_only_ours(cache: Cache) -> None:
+def prune(
+    project: Project,
+    cache: Cache,
+    lines: Collection[str],
+    unused: int | None,
+    everything: bool,
+    dry_run: bool,
+) -> list[Entry]:
+    """Returns what it removed. `unused` is in days. With no filter, the downloads stay."""
+    before = datetime.now(UTC) - timedelta(days=unused or 0)
+
+    def goes(entry: Entry) -> bool:
+        if not lines and unused is None:
+            return everything or not entry.is_download
+        return (not lines or entry.line in lines) and (not unused or entry.last_used < before)
+
+    with cache.in_use(alone=not dry_run):
+        _require_only_ours(cache)
+        chosen = list(filter(goes, entries(project, cache)))
+        for entry in [] if dry_run else chosen:
+            # Under another name first, so that an interrupt leaves nothing that looks whole.
+            files.remove(entry.path.rename(entry.path.with_name(f".{entry.path.name}.x.partial")))
+    return chosen
+
+
+def _require_only_ours(cache: Cache) -> None:
     """SAMEBITS_CACHE may name a folder in which `logs` or `sources` is somebody else's."""
     folders = {path.name for path in cache.root.iterdir() if not path.name.startswith(".")}
     unknown = folders - _DOWNLOADED - _BUILT - {"locks", "lost+found"}
-    if foreign := [*cache.earlier_tenants, *sorted(unknown)]:
+    if foreign := [*cache.foreign_names, *sorted(unknown)]:
         raise InputError(
             f"{cache.root} also holds {foreign[0]}, which samebits did not put there.",
-            "Nothing was removed. Give SAMEBITS_CACHE a folder of its own.",
+            "Nothing was removed. Set SAMEBITS_CACHE to a folder that only samebits uses.",
         )
 
 

@@ -156,7 +156,7 @@ def _gist(log: Path, status: int) -> str:
     errors = [line for line in lines if ": error" in line or ": fatal error" in line]
     shown = errors[:_SHOWN_LINES] or lines[-_SHOWN_LINES:]
     if status < 0:
-        shown.append(f"It was ended by a signal: {signal.strsignal(-status)}.")
+        shown.append(f"It was killed by a signal: {signal.strsignal(-status)}.")
     # A full disk cuts short the very log that would say so.
     if (free := shutil.disk_usage(log).free) < _LITTLE_SPACE:
         shown.append(f"The cache's disk has only {free >> 20} MiB free, which may be the cause.")

@@ -15,6 +15,11 @@ def say(line: str) -> None:
     _console.print(line)
 
 
+def warn(*warnings: str | None) -> None:
+    for warning in filter(None, warnings):
+        say(f"Warning: {warning}")
+
+
 @contextmanager
 def step(title: str) -> Iterator[None]:
     """A spinner on a terminal, and a plain line elsewhere."""

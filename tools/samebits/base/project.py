@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+DIST = Path("dist")  # Where results go by default, under the working folder.
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 

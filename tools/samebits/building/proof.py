@@ -1,4 +1,4 @@
-"""Judges a new wheel's takeover by its effect. That the swap ran proves nothing."""
+"""Checks that a new wheel really runs our kernels, by running each patched op."""
 
 import functools
 import textwrap
@@ -37,27 +37,27 @@ class Proof:
     def failures(self) -> Iterator[str]:
         for off, on in zip(self.off, self.on, strict=True):
             if on.distinct != 1:
-                yield f"{on.op}: {on.distinct} distinct results with the switch on"
+                yield f"{on.op}: {on.distinct} distinct results with determinism on"
             if not self.counts_calls:
                 continue
             if off.our_calls:
-                yield f"{on.op}: our kernel ran with the switch off"
+                yield f"{on.op}: our kernel ran with determinism off"
             if on.our_calls != RERUNS:
-                yield f"{on.op}: our kernel ran {on.our_calls} of {RERUNS} times with the switch on"
+                yield f"{on.op}: our kernel ran {on.our_calls} of {RERUNS} times with determinism on"
             if not on.gpu_registrations:
-                yield f"{on.op}: no GPU kernel was taken over"
+                yield f"{on.op}: no GPU kernel was replaced by ours"
 
     def summary(self) -> Iterator[str]:
-        ours = "Our CPU kernels ran with the switch on, and only then:"
-        yield ours if self.counts_calls else "These repeat on the CPU with the switch on:"
+        ours = "The patched CPU kernels ran with determinism on, and not with it off:"
+        yield ours if self.counts_calls else "These ops repeat on the CPU with determinism on:"
         ops = ", ".join(seen.op for seen in self.on)
         yield from textwrap.wrap(ops, 100, initial_indent="  ", subsequent_indent="  ")
-        yield "Their GPU kernels are compiled and linted. `samebits matrix` runs them."
+        yield "Their GPU kernels are compiled and linted, but not run. `samebits matrix` runs them."
         for off, on in zip(self.off, self.on, strict=True):
             if on.stock_races and self.counts_calls:
                 yield f"Distinct results of {on.op} in {RERUNS} reruns on the CPU:"
-                yield f"  switch off: {off.distinct:2}"
-                yield f"  switch on:  {on.distinct:2}"
+                yield f"  determinism off: {off.distinct:2}"
+                yield f"  determinism on:  {on.distinct:2}"
 
 
 def prove(cases: Sequence[Case], environment: Environment, log: Path, counts_calls: bool) -> Proof:
@@ -66,10 +66,10 @@ def prove(cases: Sequence[Case], environment: Environment, log: Path, counts_cal
     for case in cases:
         if isinstance(case, CallCase):
             first.setdefault(case.declared.op, case)
-    # Two processes, because some lines read the switch only once.
+    # Two processes, because some releases read the switch only once.
     start = functools.partial(Worker.start, environment, threads=_THREADS)
     with (
-        progress.step("Proving that our kernels run"),
+        progress.step("Checking that the patched kernels run"),
         start(NO_GPU, log.with_suffix(".off.log")) as switched_off,
         start(NO_GPU | SWITCH_ON, log) as switched_on,
     ):
@@ -79,12 +79,12 @@ def prove(cases: Sequence[Case], environment: Environment, log: Path, counts_cal
             off = [_observe(switched_off, case) for case in first.values()] if counts_calls else on
             proof = Proof(off, on, counts_calls)
         except WorkerError as error:
-            cause = (
-                f"The new wheel could not run its patches' cases, so it was not kept.\n  {error}"
-            )
+            cause = f"The new wheel could not run the patched ops, so it was not kept.\n  {error}"
             raise ToolError(cause, log=log) from None
     if failures := [f"  {failure}" for failure in proof.failures()]:
-        raise VerdictError("\n".join(["The new wheel failed its proof:", *failures]), log=log)
+        raise VerdictError(
+            "\n".join(["The new wheel failed its check, and was not kept:", *failures]), log=log
+        )
     return proof
 
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from samebits.base import progress
 from samebits.base.project import Project
 from samebits.base.toolchain import conda
 from samebits.base.toolchain.lock import read_lock
@@ -14,7 +15,6 @@ from samebits.cli.common import (
     print_table,
     release_for,
     user_cache,
-    warn,
 )
 from samebits.diagnosing.audit import atomics, findings, graphs
 from samebits.model.release.layout import Layout
@@ -24,15 +24,16 @@ from samebits.model.release.wheel_name import WheelName
 
 @click.command()
 @click.argument("path", type=click.Path(path_type=Path))
-@click.option("--tf", metavar="VERSION", help="The TensorFlow that the model will run on.")
+@click.option("--tf", metavar="VERSION", help="The TensorFlow version that will run the model.")
 @patches_option
 @offline_option
 @json_option
 @click.pass_obj
 def audit(project: Project, path: Path, tf: str | None, as_json: bool) -> None:
-    """List what will not repeat in a SavedModel or GraphDef, or the float atomics in a wheel."""
+    """List the nondeterministic ops in a SavedModel or GraphDef, or a wheel's float atomics."""
     if (path.suffix == ".whl") == (tf is not None):
-        raise click.UsageError("A model needs --tf, and a wheel states its own version.")
+        needed = "Name the TensorFlow version that will run the model, as in --tf 2.3."
+        raise click.UsageError("Leave out --tf: a wheel has its own version." if tf else needed)
     if tf is None:
         _wheel(project, path, as_json)
     else:
@@ -59,14 +60,16 @@ def _model(project: Project, path: Path, tf: str, as_json: bool) -> None:
         ]
         print_table(("OP", "GRADIENT OF", f"STOCK {release.line}", "+DET", "NODE"), rows)
     else:
-        click.echo(f"None of its {len(nodes)} nodes is known not to repeat on {release.line}.")
+        click.echo(
+            f"No nondeterministic op found in {len(nodes)} nodes, for TensorFlow {release.line}."
+        )
     raise click.exceptions.Exit(any(one.patch is None for one in found))
 
 
 def _wheel(project: Project, wheel: Path, as_json: bool) -> None:
     Layout.of(wheel)
     release, cache = release_of(project, WheelName.of(wheel.name).version), user_cache()
-    warn(release.warning)
+    progress.warn(release.warning)
     compilers = conda.install(read_lock(project, "compilers"), cache)
     with cache.scratch("audit") as scratch:
         found = findings.in_wheel(project, release, atomics.families(wheel, compilers, scratch))
@@ -76,12 +79,12 @@ def _wheel(project: Project, wheel: Path, as_json: bool) -> None:
         rows = [(one.name, str(one.kernels), one.state, _detail(one)) for one in found]
         print_table(("FAMILY", "KERNELS", "STATE", ""), sorted(rows, key=lambda r: r[2] != "open"))
     else:
-        click.echo("It has no PTX with a float atomic.")
+        click.echo("No float atomic found in the wheel's PTX.")
 
 
 def _detail(family: findings.FamilyFinding) -> str:
     if family.state == "open" and not family.open_ops:
-        return "no patch or gap names it"
+        return "not covered by a patch, and not a known gap"
     parts = [
         family.open_ops and f"for {', '.join(family.open_ops)}",
         family.patches

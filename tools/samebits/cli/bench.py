@@ -4,9 +4,9 @@ from typing import get_args
 import click
 
 from samebits.base import files, progress
-from samebits.base.project import Project
-from samebits.cli.common import FOLDER, json_option, print_table, user_cache, wheel_option
-from samebits.cli.target import HOW, WHICH, Target, takes_target
+from samebits.building.pipeline.target import Target
+from samebits.cli.common import FOLDER, json_option, print_table, wheel_option
+from samebits.cli.target import HOW, WHICH, takes_target, wheel_or_build
 from samebits.validating.bench import storage, tables
 from samebits.validating.bench.run import Part, choose, run
 from samebits.validating.matrix.subject import Subject
@@ -20,7 +20,7 @@ from samebits.validating.matrix.subject import Subject
     "patterns",
     metavar="OP/NAME",
     multiple=True,
-    help="Only this shape, or glob of shapes.",
+    help="Time only this shape. It may be a glob.",
 )
 @click.option(
     "--part",
@@ -36,12 +36,11 @@ from samebits.validating.matrix.subject import Subject
     type=click.IntRange(3, 1000),
     default=9,
     show_default=True,
-    help="How many turns each contender takes.",
+    help="How many times to time each wheel.",
 )
-@click.option("--out", type=FOLDER, help="The results' folder.  [default: the wheel's]")
+@click.option("--out", type=FOLDER, help="Where to write.  [default: beside the wheel]")
 @json_option
 def bench(
-    project: Project,
     target: Target,
     wheel: Path | None,
     patterns: tuple[str, ...],
@@ -50,12 +49,13 @@ def bench(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """Time a wheel's patched ops beside stock's: the one for TF, or --wheel FILE."""
-    subject = Subject.of(project, target.wheel_or(project, wheel))
+    """Time the patched ops against the unpatched wheel's, for version TF or --wheel FILE."""
+    project = target.project
+    subject = Subject.of(project, wheel_or_build(wheel, target))
     shapes = choose(subject, patterns)
     folder = out or subject.path.parent
     files.require_writable(folder)
-    results = run(project, user_cache(), subject, shapes, parts, rounds)
+    results = run(project, target.cache, subject, shapes, parts, rounds)
     paths = storage.write(project, results, folder)
     if as_json:
         click.echo(storage.to_json(results), nl=False)

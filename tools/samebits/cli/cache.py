@@ -1,10 +1,9 @@
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 
 import click
 from rich.filesize import decimal
 
-from samebits.base import files, inventory
+from samebits.base import inventory
 from samebits.base.cache import Cache
 from samebits.base.inventory import Entry
 from samebits.base.project import Project
@@ -14,14 +13,14 @@ from samebits.model.release.table import resolve
 
 @click.group()
 def cache() -> None:
-    """See what the cache holds, and free its disk."""
+    """Show or free the disk space that samebits uses."""
 
 
 @cache.command("list")
 @json_option
 @click.pass_obj
 def list_(project: Project, as_json: bool) -> None:
-    """List the cache's size, by TensorFlow line and by kind."""
+    """List the cache's size, by TensorFlow version and by kind."""
     own = Cache.of_user()
     found = list(inventory.entries(project, own))
     _show(own, found, as_json)
@@ -30,12 +29,17 @@ def list_(project: Project, as_json: bool) -> None:
 
 
 @cache.command()
-@click.option("--tf", "versions", metavar="VERSION", multiple=True, help="All of this line.")
 @click.option(
-    "--unused", metavar="DAYS", type=click.IntRange(0, 100_000), help="All not used for so long."
+    "--tf", "versions", metavar="VERSION", multiple=True, help="Remove this minor version's files."
 )
-@click.option("--all", "everything", is_flag=True, help="Everything.")
-@click.option("--dry-run", is_flag=True, help="Only say what would go.")
+@click.option(
+    "--unused",
+    metavar="DAYS",
+    type=click.IntRange(0, 100_000),
+    help="Remove what has not been used for this many days.",
+)
+@click.option("--all", "everything", is_flag=True, help="Remove everything.")
+@click.option("--dry-run", is_flag=True, help="Only list what would be removed.")
 @json_option
 @click.pass_obj
 def prune(
@@ -46,24 +50,12 @@ def prune(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Free the cache's disk. With no option, downloads stay, so --offline still works."""
+    """Free disk space. With no option, downloads are kept, so --offline still works."""
     if everything and (versions or unused is not None):
-        raise click.UsageError("Give --all, or else --tf and --unused.")
+        raise click.UsageError("--all cannot be combined with --tf or --unused.")
     lines = {resolve(project, version).line for version in versions}
-    before = datetime.now(UTC) - timedelta(days=unused or 0)
-
-    def goes(entry: Entry) -> bool:
-        if not lines and unused is None:
-            return everything or not entry.is_download
-        return (not lines or entry.line in lines) and (not unused or entry.last_used < before)
-
     own = Cache.of_user()
-    with own.in_use(alone=not dry_run):
-        inventory.require_only_ours(own)
-        chosen = list(filter(goes, inventory.entries(project, own)))
-        for entry in [] if dry_run else chosen:
-            # Under another name first, so that an interrupt leaves nothing that looks whole.
-            files.remove(entry.path.rename(entry.path.with_name(f".{entry.path.name}.x.partial")))
+    chosen = inventory.prune(project, own, lines, unused, everything, dry_run)
     _show(own, chosen, as_json)
     if not as_json:
         size = decimal(sum(entry.size for entry in chosen))

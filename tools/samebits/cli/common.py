@@ -1,7 +1,7 @@
 """The options and the printing that commands share."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from samebits.base.cache import Cache
 from samebits.base.project import Project
 from samebits.model.release.table import Release, resolve
 
-DIST = Path("dist")
+Command = Callable[..., None]
+
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(path_type=Path)
 
@@ -31,7 +32,7 @@ def _go_offline(context: click.Context, _: click.Parameter, offline: bool) -> No
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 wheel_option = click.option(
-    "--wheel", metavar="FILE", type=FILE, help="This wheel, and not a build."
+    "--wheel", metavar="FILE", type=FILE, help="Use this wheel, and do not build one."
 )
 patches_option = click.option(
     "--patches",
@@ -49,7 +50,7 @@ offline_option = click.option(
     envvar="SAMEBITS_OFFLINE",
     expose_value=False,
     callback=_go_offline,
-    help="Download nothing: use what `samebits fetch` got.",
+    help="Use only what `samebits fetch` has downloaded.",
 )
 
 
@@ -64,13 +65,8 @@ def user_cache() -> Cache:
 
 def release_for(project: Project, version: str) -> Release:
     release = resolve(project, version)
-    warn(release.warning)
+    progress.warn(release.warning)
     return release
-
-
-def warn(*warnings: str | None) -> None:
-    for warning in filter(None, warnings):
-        progress.say(f"Warning: {warning}")
 
 
 def print_json(**fields: object) -> None:

@@ -1,20 +1,14 @@
 import click
 
-from samebits.base.project import Project
-from samebits.cli.common import user_cache
-from samebits.cli.target import HOW, WHICH, Target, takes_target
+from samebits.building.pipeline.target import Target
+from samebits.cli.target import HOW, WHICH, require_named, takes_target
 
 
 @click.command()
 @takes_target(*WHICH, *HOW)
-def fetch(project: Project, target: Target) -> None:
-    """Download all that the wheel for version TF and its matrix need, for a run with --offline."""
-    if target.src:
-        source = target.source(project)
-        source.fetch(target.python_for(source), target.flags)
-        version = source.release.version
-    else:
-        overlay = target.overlay(project)
-        overlay.fetch()
-        version = overlay.patch_set.release.version
-    click.echo(f"{user_cache().root} has what TensorFlow {version} needs to build with --offline.")
+def fetch(target: Target) -> None:
+    """Download all that TensorFlow version TF needs, so that wheel and matrix work --offline."""
+    route = require_named(target).route()
+    route.fetch(target.flags)
+    version = route.release.version
+    click.echo(f"{target.cache.root} has what TensorFlow {version} needs to build with --offline.")

@@ -9,8 +9,7 @@ import click
 
 from samebits.base.errors import VerdictError
 from samebits.base.project import Project
-from samebits.cli.common import FILE, json_option, print_json, print_table, user_cache
-from samebits.cli.target import Command
+from samebits.cli.common import FILE, Command, json_option, print_json, print_table, user_cache
 from samebits.shipping.index import changes, upload
 from samebits.shipping.index.admission import Admitted, Policy, admit
 from samebits.shipping.index.check import REMEDIES, check
@@ -21,9 +20,9 @@ from samebits.validating.report import words
 _SHOWN_FAULTS = 50
 _ADDED: dict[changes.Added, str] = {
     "wheel": "Published {}",
-    "report": "Published a further report of {}",
+    "report": "Published another report for {}",
     "missing files": "Restored the missing files of {}",
-    "nothing": "Published already: {}",
+    "nothing": "Already published: {}",
 }
 
 
@@ -50,7 +49,7 @@ class Destination:
 
     def __post_init__(self) -> None:
         if not (self.folder or self.url):
-            raise click.UsageError("Give --index DIR, --upload URL, or both. For make, INDEX=DIR.")
+            raise click.UsageError("Give --index DIR (INDEX=DIR for make), --upload URL, or both.")
         if self.url:
             upload.require_plain(self.url)
 
@@ -78,8 +77,14 @@ def takes_destination(command: Command) -> Command:
         envvar="SAMEBITS_UPLOAD",
         help="Upload to this server, with twine.",
     )
-    @click.option("--allow-unproven", is_flag=True, help="Take unproven patches, and mark them.")
-    @click.option("--require-gpu", is_flag=True, help="Every op's patch must pass on a real GPU.")
+    @click.option(
+        "--allow-unproven",
+        is_flag=True,
+        help="Accept patches whose tests the unpatched wheel passed too.",
+    )
+    @click.option(
+        "--require-gpu", is_flag=True, help="Refuse a wheel that has not passed on a real GPU."
+    )
     @wraps(command)
     def with_destination(
         *given: Any,
@@ -97,13 +102,15 @@ def takes_destination(command: Command) -> Command:
 
 @click.group()
 def index() -> None:
-    """Keep and serve a package index of validated wheels."""
+    """Manage and serve a package index of tested wheels."""
 
 
 @index.command()
 @click.argument("wheel", type=FILE)
 @takes_destination
-@click.option("--report", metavar="FILE", type=FILE, help="[default: the one beside the wheel]")
+@click.option(
+    "--report", metavar="FILE", type=FILE, help="Its JSON report.  [default: beside the wheel]"
+)
 @json_option
 @click.pass_obj
 def add(
@@ -130,11 +137,11 @@ def list_(folder: Folder, as_json: bool) -> None:
 @index.command()
 @click.argument("which", metavar="WHEEL|VERSION")
 @_index_option()
-@click.option("--reason", required=True, help="What installers and the front page say.")
+@click.option("--reason", required=True, help="Shown by installers and on the home page.")
 @json_option
 @click.pass_obj
 def yank(project: Project, which: str, folder: Folder, reason: str, as_json: bool) -> None:
-    """Make installers skip a wheel, unless it is pinned exactly. Its files stay."""
+    """Make installers skip a wheel, unless it is pinned exactly. Its files are kept."""
     _show_yanks(changes.set_yanked(project, folder, which, reason), as_json)
 
 
@@ -150,7 +157,7 @@ def unyank(project: Project, which: str, folder: Folder, as_json: bool) -> None:
 
 @index.command("check")
 @_index_option()
-@click.option("--repair", is_flag=True, help="First write all pages again.")
+@click.option("--repair", is_flag=True, help="Regenerate all pages first.")
 @json_option
 @click.pass_obj
 def check_(project: Project, folder: Folder, repair: bool, as_json: bool) -> None:
@@ -167,15 +174,21 @@ def check_(project: Project, folder: Folder, repair: bool, as_json: bool) -> Non
             click.echo("A change was interrupted. The next change, or --repair, completes it.")
     if found.faults:
         remedies = dict.fromkeys(REMEDIES[fault] for fault in found.faults.values())
-        raise VerdictError(f"Faults in {folder.root}: {len(found.faults)}.", "\n".join(remedies))
-    click.echo(f"{folder.root} is whole. Wheels: {found.wheels}.", err=as_json)
+        raise VerdictError(
+            f"Problems found in {folder.root}: {len(found.faults)}.", "\n".join(remedies)
+        )
+    click.echo(f"No problems found in {folder.root}. Wheels: {found.wheels}.", err=as_json)
 
 
 @index.command()
 @_index_option()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 for any."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8080,
+    show_default=True,
+    help="0 picks a free port.",
 )
 def serve(folder: Folder, host: str, port: int) -> None:
     """Serve the index over HTTP, until interrupted."""

@@ -1,20 +1,17 @@
-from collections.abc import Sequence
 from dataclasses import asdict
 
 import click
 
 from samebits.base.errors import VerdictError
 from samebits.base.project import Project
-from samebits.building.apply.plan import file_of
-from samebits.building.pipeline.source import Source
-from samebits.building.render.patch import RenderedPatch, render_patches
+from samebits.building.pipeline.route import Route, describe
+from samebits.building.pipeline.target import Target
+from samebits.building.render.patch import render_patches
 from samebits.building.render.patch_set import render_patch_set
-from samebits.building.source.checkout import Checkout
 from samebits.cli.common import json_option, patches_option, print_json, print_table, release_for
-from samebits.cli.target import Target, src_option, takes_target
+from samebits.cli.target import src_option, takes_target
 from samebits.model.cases import catalog
 from samebits.model.patchset import coverage, revisions
-from samebits.model.patchset.manifest import Edit
 from samebits.model.patchset.series import Patch, find, patches_for, series
 from samebits.model.release.table import releases
 
@@ -72,7 +69,7 @@ def show(project: Project, name: str, as_json: bool) -> None:
         "Upstream": [manifest.upstream] if manifest.upstream else [],
         "Requires": list(manifest.requires),
         "Templates": [template for group in manifest.files for template in group.templates],
-        "Edits": [line for edit in manifest.edits for line in _describe(edit, edit.file)],
+        "Edits": [line for edit in manifest.edits for line in describe(edit, edit.file)],
     }
     for heading, lines in sections.items():
         for index, line in enumerate(lines):
@@ -93,18 +90,19 @@ def table(project: Project, as_json: bool) -> None:
 
 
 @patches.command()
-@takes_target(src_option, click.option("--tf", metavar="VERSION", help="The tag of a URL."))
+@takes_target(
+    src_option, click.option("--tf", metavar="VERSION", help="The version to try them on.")
+)
 @json_option
-def check(project: Project, target: Target, as_json: bool) -> None:
+def check(target: Target, as_json: bool) -> None:
     """Check that every line's patch set renders, has its cases, and matches its revision.
 
-    With --src, check instead that the patches fit that checkout. It is not changed.
+    With --src or --tf, check instead that the patches apply to that checkout or official wheel.
     """
-    if target.src:
-        _check_source(target.source(project), as_json)
+    if target.is_named:
+        _check_fit(target.route(), as_json)
         return
-    if target.tf:
-        raise click.UsageError("--tf goes with --src.")
+    project = target.project
     patch_sets = [render_patch_set(project, release) for release in releases(project)]
     for release in releases(project):
         catalog.of_patches(patches_for(project, release), release)
@@ -137,31 +135,14 @@ def lock(project: Project, amend: bool) -> None:
     revisions.write(project, locked)
 
 
-def print_anchors(patches: Sequence[RenderedPatch], checkout: Checkout) -> None:
-    for patch in patches:
-        for edit in patch.edits:
-            what, evidence = _describe(edit, file_of(edit, checkout.read))
-            click.echo(f"{patch.name}: {what}\n{evidence}")
-
-
-def _check_source(source: Source, as_json: bool) -> None:
-    checkout = source.checkout
+def _check_fit(route: Route, as_json: bool) -> None:
+    fit, version = route.check(), route.release.version
     if as_json:
-        names = [patch.name for patch in source.patches]
-        print_json(version=str(checkout.version), commit=checkout.commit, patches=names)
+        print_json(version=version, commit=fit.commit, patches=[one.name for one in fit.patches])
         return
-    print_anchors(source.patches, checkout)
-    click.echo(
-        f"\nAll {len(source.patches)} patches apply to TensorFlow {checkout.version} "
-        f"({checkout.commit[:10]})."
-    )
-
-
-def _describe(edit: Edit, file: str) -> tuple[str, str]:
-    limits = [edit.tensorflow, "pull requests" if edit.route == "upstream" else ""]
-    versions = f" ({', '.join(filter(None, limits))})" if any(limits) else ""
-    action = "remove " if edit.remove else ""
-    return f"{file}: {action}{edit.anchor}{versions}", f"  upstream's text: {edit.evidence}"
+    click.echo("\n".join(fit.anchors()))
+    commit = f" ({fit.commit[:10]})" if fit.commit else ""
+    click.echo(f"\nAll {len(fit.patches)} patches apply to TensorFlow {version}{commit}.")
 
 
 def _fields(patch: Patch, **more: str) -> dict[str, object]:

@@ -1,9 +1,133 @@
+from pathlib import Path
+
 import click
 
-from samebits.cli.pr_prepare import prepare
-from samebits.cli.pr_send import send
+from samebits.base import progress
+from samebits.base.project import DIST
+from samebits.building.pipeline.route import Fit
+from samebits.building.pipeline.target import Target
+from samebits.cli.common import FILE, FOLDER, json_option, print_json
+from samebits.cli.target import HOW, takes_target
+from samebits.shipping.pr import github, release_notes
+from samebits.shipping.pr.prepare import Prepared, prepare
+from samebits.shipping.pr.record import Folder
+from samebits.shipping.pr.send import send
+
+_out_option = click.option(
+    "--out",
+    type=FOLDER,
+    default=DIST / "pr",
+    show_default=True,
+    help="Where descriptions are kept.",
+)
 
 
-@click.group(commands=[prepare, send])
+@click.group()
 def pr() -> None:
-    """Offer a patch to TensorFlow, as a pull request."""
+    """Offer a patch to TensorFlow as a pull request."""
+
+
+@pr.command("prepare")
+@click.argument("name", metavar="PATCH")
+@takes_target(
+    click.option("--src", metavar="DIR", required=True, help="Your git checkout of TensorFlow."),
+    click.option("--tf", metavar="VERSION", help="The version to test.  [default: the checkout's]"),
+    *HOW,
+)
+@click.option("--base", metavar="REF", help="Upstream's master branch.  [default: master]")
+@click.option("--title", help="Use this title, not the one in patch.toml.")
+@click.option(
+    "--wheel", "wheels", type=FILE, multiple=True, help="Cite this wheel's matrix report."
+)
+@click.option("--kit", metavar="FILE", type=FILE, help="Cite the GPU kit's JSON results.")
+@click.option("--test", is_flag=True, help="Build the branch, and run the tests that it adds.")
+@_out_option
+@json_option
+def prepare_(
+    target: Target,
+    name: str,
+    base: str | None,
+    title: str | None,
+    wheels: tuple[Path, ...],
+    kit: Path | None,
+    test: bool,
+    out: Path,
+    as_json: bool,
+) -> None:
+    """Make a branch and a description for PATCH. Nothing is sent."""
+    if wheels and target.tf:
+        raise click.UsageError("Give --tf or --wheel, not both.")
+    done = prepare(target, name, out, base=base, title=title, wheels=wheels, kit=kit, test=test)
+    if as_json:
+        print_json(
+            branch=done.branch.name,
+            base=done.series.base,
+            tip=done.series.tip,
+            title=done.change.proposal.title,
+            description=str(done.description),
+            range_diff=done.range_diff,
+        )
+    else:
+        _show(done)
+
+
+@pr.command("send")
+@click.argument("name", metavar="PATCH")
+@click.option(
+    "--fork", metavar="REMOTE|URL", help="Where to push.  [default: the remote that you own]"
+)
+@click.option("--repo", default="tensorflow/tensorflow", show_default=True, metavar="OWNER/NAME")
+@click.option("--into", default="master", show_default=True, metavar="BRANCH")
+@click.option(
+    "--api", default=github.API, envvar="GITHUB_API_URL", show_default=True, metavar="URL"
+)
+@click.option(
+    "--replace", metavar="COMMIT", help="Overwrite this commit, which someone else pushed."
+)
+@click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
+@_out_option
+@json_option
+def send_(
+    name: str,
+    fork: str | None,
+    repo: str,
+    into: str,
+    api: str,
+    replace: str | None,
+    yes: bool,
+    out: Path,
+    as_json: bool,
+) -> None:
+    """Push PATCH's prepared branch to your fork, and open or update a draft pull request."""
+    sent = send(Folder(out / name), fork, api, repo, into, replace, lambda: yes or _confirmed())
+    pull = sent.pull
+    if as_json:
+        print_json(url=pull.html_url, number=pull.number, tip=sent.tip, opened=sent.is_new)
+    else:
+        click.echo(f"{'Opened' if sent.is_new else 'Updated'} {pull.html_url}")
+
+
+def _confirmed() -> bool:
+    try:
+        return click.confirm("Have you read it, and signed Google's CLA? Send", err=True)
+    except click.Abort:
+        return False
+
+
+def _show(done: Prepared) -> None:
+    change, branch = done.change, done.branch
+    click.echo("\n".join(Fit(change.patches, change.master.read).anchors()))
+    click.echo(f"{release_notes.PATH}: {release_notes.HEADING!r}")
+    click.echo(f"  upstream's text: {release_notes.CHECKED}\n")
+    for path in change.reworked:
+        progress.warn(f"Upstream has changed {path}, so the branch keeps upstream's version.")
+    if done.range_diff:
+        click.echo(f"Since it was last prepared:\n{done.range_diff}\n")
+    click.echo("\n".join(branch.repository.log(done.series.base, done.series.tip)))
+    click.echo(
+        f"\nPrepared {branch.name}, on {change.master.name}.\n"
+        f"Its description is {done.description}\n\n"
+        f"Before TensorFlow can accept it, you must sign Google's CLA as {done.author}:\n"
+        "  https://cla.developers.google.com\n"
+        f"Read the branch and its description, and then run `samebits pr send {change.patch.name}`."
+    )

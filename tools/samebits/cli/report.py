@@ -12,22 +12,20 @@ from samebits.validating.report.merge import merge
 from samebits.validating.report.model import Report
 
 
-@click.group("report")
-def reports() -> None:
+@click.group()
+def report() -> None:
     """Work with the reports of a matrix."""
 
 
-@reports.command("merge")
+@report.command("merge")
 @click.argument("shards", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--out", type=FOLDER, help="The merged report's folder.  [default: the first shard's]"
-)
+@click.option("--out", type=FOLDER, help="Where to write.  [default: beside the first shard]")
 @json_option
 @click.pass_obj
 def merge_(project: Project, shards: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
-    """Join the JSON reports of all the SHARDS of a matrix, and give its verdict."""
-    report = merge({path: storage.read(path) for path in shards})
-    conclude(project, report, out or shards[0].parent, as_json, report.wheel.filename)
+    """Merge the JSON reports of all the SHARDS of a matrix, and give the verdict."""
+    merged = merge({path: storage.read(path) for path in shards})
+    conclude(project, merged, out or shards[0].parent, as_json, merged.wheel.filename)
 
 
 def show(report: Report, as_json: bool, wheel: str) -> None:

@@ -10,9 +10,14 @@ from samebits.diagnosing.rerun.runs import Program
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option(
-    "-n", "--runs", type=click.IntRange(2, 1000), default=3, show_default=True, help="To compare."
+    "-n",
+    "--runs",
+    type=click.IntRange(2, 1000),
+    default=3,
+    show_default=True,
+    help="How many runs to compare.",
 )
-@click.option("--steps", type=click.IntRange(1), help="Stop each run after this many.")
+@click.option("--steps", type=click.IntRange(1), help="Stop each run after this many steps.")
 @patches_option
 @json_option
 @click.argument("command", nargs=-1, required=True)
@@ -20,7 +25,10 @@ from samebits.diagnosing.rerun.runs import Program
 def rerun(
     project: Project, runs: int, steps: int | None, as_json: bool, command: tuple[str, ...]
 ) -> None:
-    """Run COMMAND several times, and say where the runs stop repeating."""
+    """Run COMMAND several times, and find the first op whose results differ.
+
+    For example: samebits rerun -- python train.py
+    """
     with user_cache().scratch("rerun") as scratch:
         found = diagnose(Program(command, scratch), runs, steps)
         advice = None if found.repeats else remedy(project, found)

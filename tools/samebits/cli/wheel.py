@@ -2,21 +2,22 @@ from pathlib import Path
 
 import click
 
-from samebits.base.project import Project
-from samebits.cli.common import DIST, FOLDER, json_option, print_json
-from samebits.cli.target import HOW, WHICH, Target, takes_target
+from samebits.base.project import DIST
+from samebits.building.pipeline.target import Target
+from samebits.cli.common import FOLDER, json_option, print_json
+from samebits.cli.target import HOW, WHICH, require_named, takes_target
 
 
 @click.command()
 @takes_target(*WHICH, *HOW)
-@click.option("--out", type=FOLDER, default=DIST, show_default=True, help="The wheel's folder.")
+@click.option("--out", type=FOLDER, default=DIST, show_default=True, help="Where to put the wheel.")
 @json_option
-def wheel(project: Project, target: Target, out: Path, as_json: bool) -> None:
-    """Build and prove the deterministic wheel for TensorFlow version TF.
+def wheel(target: Target, out: Path, as_json: bool) -> None:
+    """Build the deterministic wheel for TensorFlow version TF, and check that its kernels run.
 
-    TF is a line such as 2.3, a release such as 2.3.1, latest, or nightly.
+    TF is a minor version such as 2.3, an exact one such as 2.3.1, latest, or nightly.
     """
-    built = target.build(project, out)
+    built = require_named(target).build(out)
     if as_json:
         print_json(
             wheel=str(built.wheel),

@@ -41,8 +41,8 @@ def bazelisk(project: Project, cache: Cache) -> Path:
             (tarball,) = scratch.glob("*.tgz")
             if digests.of_file(tarball) != pin.sha256:
                 raise ToolError(
-                    f"The download of {pin.package} does not have its pinned hash.",
-                    "Nothing was kept. Run the command again, or put bazelisk on PATH.",
+                    f"The download of {pin.package} does not match its pinned hash.",
+                    "Run the command again, or put bazelisk on PATH.",
                 )
             with tarfile.open(tarball) as archive, (folder / "bazelisk").open("wb") as target:
                 member = archive.extractfile(_MEMBER)

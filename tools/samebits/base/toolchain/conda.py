@@ -36,8 +36,8 @@ def install(lock: Lock, cache: Cache) -> Path:
             except Exception as error:  # rattler's exceptions have no common base.
                 raise ToolError(
                     f"Could not install {lock.name} from {channel}: {error}",
-                    "Nothing was kept. Check the free disk, and the network or "
-                    "SAMEBITS_CONDA_CHANNEL, and run it again.",
+                    "Check the free disk space, the network and SAMEBITS_CONDA_CHANNEL, "
+                    "and then run the command again.",
                 ) from None
         files.remove(downloads)
 

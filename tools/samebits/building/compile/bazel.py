@@ -76,7 +76,7 @@ def compile_library(
 
 
 def framework(cache: Cache, key: str, wheel: Path) -> Path:
-    """The linker records the name inside it, so one file name serves every line."""
+    """The linker records the name inside it, so one file name serves every release."""
 
     def extract(folder: Path) -> None:
         with (

@@ -57,8 +57,8 @@ def require_within(platforms: Sequence[str], needed: set[str]) -> None:
     ]
     if beyond:
         raise ToolError(
-            f"The kernels need {', '.join(beyond)}, which {platforms[0]} does not promise.",
-            "Avoid the calls that need them: `objdump -T` on the library lists them.",
+            f"The kernels need {', '.join(beyond)}, which {platforms[0]} does not allow.",
+            "Avoid the functions that need those versions. `objdump -T` on the library lists them.",
         )
 
 

@@ -19,10 +19,10 @@ _TOKEN = re.compile(
 _FLOAT = re.compile(r"(b?f16|f32)(x2)?|f64")
 _ROUNDINGS = {"rn", "rz", "rm", "rp"}
 _INEXACT = {
-    "cas": "compare-and-swap depends on the schedule",
+    "cas": "compare-and-swap depends on thread scheduling",
     "approx": "approximations differ between GPUs",
     "full": "approximations differ between GPUs",
-    "ftz": "it flushes subnormals",
+    "ftz": "it flushes subnormals to zero, and the CPU kernel does not",
 }
 
 
@@ -46,7 +46,7 @@ def extract(library: Path, compilers: Path, log: Path) -> str:
     command: list[str | Path] = [compilers / "bin" / "cuobjdump", "--dump-ptx", library]
     ptx = process.run(command, log=log, failure=f"Could not read the PTX in {library}.")
     if ".entry" not in ptx:
-        raise ToolError(f"{library} holds no PTX.")
+        raise ToolError(f"{library} contains no PTX.")
     return ptx
 
 
@@ -64,9 +64,9 @@ def _objection(opcode: str) -> str | None:
     if not any(_FLOAT.fullmatch(modifier) for modifier in modifiers):
         return None
     if name in ("atom", "red"):
-        return "a float atomic adds in the order of the schedule"
+        return "a float atomic adds in whatever order the threads arrive"
     if name in ("fma", "mad"):
         return "it rounds once where the CPU rounds twice"
     if name in ("add", "sub", "mul") and not _ROUNDINGS.intersection(modifiers):
-        return "with no rounding mode, ptxas may fuse it"
+        return "with no rounding mode, ptxas may fuse it into an FMA"
     return None

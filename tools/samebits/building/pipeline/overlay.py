@@ -1,23 +1,30 @@
 """From a stock wheel: apply, compile our kernels alone, and pack."""
 
+import functools
+import zipfile
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from samebits.base import files, progress
 from samebits.base.cache import Cache
-from samebits.base.project import Project
+from samebits.base.project import DIST, Project
 from samebits.base.toolchain import conda
+from samebits.building.apply.plan import plan
 from samebits.building.apply.tree import SERIES, Tree
 from samebits.building.compile import bazel, platform, ptx
 from samebits.building.compile.flags import BazelFlags
 from samebits.building.pipeline.delivery import Built, Delivery
+from samebits.building.pipeline.route import Fit
+from samebits.building.render.export import export
 from samebits.building.render.patch_set import PatchSet, label, render_patch_set
 from samebits.building.wheel.pack import LIBRARY, pack
 from samebits.building.wheel.provenance import Provenance
 from samebits.model.patchset.series import patches_for
 from samebits.model.release import metadata, vendor
+from samebits.model.release.layout import Layout
 from samebits.model.release.stock import Stock, stock_wheel
-from samebits.model.release.table import release_of
+from samebits.model.release.table import Release, release_of, resolve
 from samebits.model.release.wheel_name import WheelName
 from samebits.running.runner import environment
 
@@ -34,6 +41,17 @@ class Overlay:
         release = release_of(project, stock.name.version)
         return cls(project, cache, stock, render_patch_set(project, release))
 
+    @classmethod
+    def of_version(cls, project: Project, cache: Cache, text: str) -> "Overlay":
+        """For `export`, which reads no wheel. Its `stock` is only the nearest pinned one."""
+        release = resolve(project, text)
+        stock = Stock.pinned(project, release)
+        return cls(project, cache, stock, render_patch_set(project, release))
+
+    @property
+    def release(self) -> Release:
+        return self.patch_set.release
+
     @property
     def version(self) -> str:
         if self.stock.origin != "file":
@@ -45,27 +63,59 @@ class Overlay:
         name = self.stock.name
         return name.changed(self.version, platform.raised_tag(name.platforms))
 
-    def fetch(self) -> None:
-        """All that building the wheel and running its matrix would download."""
+    def warnings(self) -> Iterator[str]:
+        if not self.patch_set.is_locked:
+            yield (
+                f"The patches differ from their locked revision, so the version is {self.version}. "
+                "Run `samebits patches lock` to give them a new revision."
+            )
+        unpinned = f"The release table has no hash for {self.stock.filename}"
+        if self.stock.origin == "index":
+            yield f"{unpinned}, so it is checked only against the index's hash, if there is one."
+        elif self.stock.origin == "file":
+            yield f"{unpinned}, so its contents are not verified."
+
+    def check(self) -> Fit:
+        wheel = stock_wheel(self.stock, self.cache)
+        layout = Layout.of(wheel)
+
+        @functools.cache
+        def read(path: str) -> str | None:
+            with zipfile.ZipFile(wheel) as archive:
+                member = zipfile.Path(archive, layout.member(path))
+                return member.read_bytes().decode() if member.exists() else None
+
+        plan(self.patch_set.patches, read)
+        return Fit(self.patch_set.patches, read)
+
+    def export(self, out: Path | None) -> list[str]:
+        folder = out or DIST / f"rendered-{self.patch_set.version}"
+        export(self.patch_set, folder)
+        return [
+            f"Rendered {len(self.patch_set.patches)} patches into {folder}",
+            "To get patch files for `git am`, name a checkout with --src.",
+        ]
+
+    def fetch(self, flags: BazelFlags) -> None:
         needs = metadata.requirements(stock_wheel(self.stock, self.cache))
         bazel.install_tools(self.project, self.cache, self.patch_set)
         python = environment.interpreter(self.project, self.cache, self.stock.name.python)
-        release = self.patch_set.release
-        environment.dependencies(self.cache, python, release.line, [*needs, *release.pins])
+        needs += self.release.pins
+        environment.dependencies(self.cache, python, self.release.line, needs)
 
     def build(self, out: Path, flags: BazelFlags = BazelFlags()) -> Built:
-        release = self.patch_set.release
         delivery = Delivery(
             self.stock.key,
-            release,
-            patches_for(self.project, release),
+            self.release,
+            patches_for(self.project, self.release),
             inputs=[self.filename, self.patch_set.digest, self.stock.origin, *astuple(flags)],
             counts_calls=True,
         )
         return delivery.run(self.project, self.cache, out, lambda to: self._make(to, flags))
 
-    def apply_to(self, folder: Path) -> Tree:
+    def apply(self, out: Path | None) -> list[str]:
         """Makes a patched tree for the user, or brings one that samebits made up to date."""
+        folder = out or DIST / f"tree-{self.release.version}"
         tree = Tree(folder)
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             tree.require_disposable(self.stock.filename)
@@ -75,7 +125,7 @@ class Overlay:
             with files.staged(folder.resolve()) as staging:
                 _create_tree(staging, base).apply(self.patch_set.patches)
         tree.export_series(folder / SERIES)
-        return tree
+        return [*tree.log(), f"Applied to {folder}. The .patch files are in {folder / SERIES}."]
 
     def _make(self, folder: Path, flags: BazelFlags) -> Path:
         project, cache, key, patch_set = self.project, self.cache, self.stock.key, self.patch_set
@@ -115,5 +165,5 @@ class Overlay:
 
 
 def _create_tree(root: Path, wheel: Path) -> Tree:
-    with progress.step("Making a git repository of its sources and headers"):
+    with progress.step("Unpacking the wheel's sources and headers into a git repository"):
         return Tree.create(root, wheel)

@@ -17,7 +17,7 @@ class Branch:
 
     @property
     def name(self) -> str:
-        return f"samebits/{self.checkout.version}-{self.checkout.commit[:10]}"
+        return f"samebits/{self.checkout.name_in_paths}"
 
     def check_out(self, folder: Path) -> None:
         """Moves an earlier branch of this name, unless somebody has worked on it."""
@@ -34,13 +34,13 @@ class Branch:
         elif holder != folder.resolve():
             raise InputError(
                 f"The branch {self.name} is checked out in {holder}.",
-                f"{_UNCHANGED} Name that folder with --out, or `git worktree remove` it.",
+                f"{_UNCHANGED} Name that folder with --out, or run `git worktree remove` on it.",
             )
         elif earlier != self.tip:
             with Repository(holder, has_users_settings=True).git() as run:
                 if run.status("--porcelain", "--untracked-files=normal"):
                     remedy = f"{_UNCHANGED} Commit or remove them."
-                    raise InputError(f"{folder} holds changes that samebits did not make.", remedy)
+                    raise InputError(f"{folder} has changes that samebits did not make.", remedy)
                 run.reset("--keep", "--quiet", self.tip)
 
     def _add(self, folder: Path) -> None:

@@ -89,7 +89,7 @@ class _Workspace:
                 env=_with_path(self.variables, folder),
                 log=self._log("configure"),
                 failure="The checkout's ./configure failed.",
-                remedy="Answer it with its variables. If Bazel could not be downloaded, "
+                remedy="Set the TF_* variable that it needs. If Bazel could not be downloaded, "
                 "set BAZELISK_BASE_URL to a mirror.",
             )
 
@@ -99,7 +99,7 @@ class _Workspace:
                 "analyze",
                 ["--nobuild", self.recipe.target, *self._kernels()],
                 failure="Bazel could not load the checkout.",
-                remedy="If an archive has vanished or changed, put a good copy in a folder, and "
+                remedy="If a download is gone or has changed, put a good copy in a folder, and "
                 "give Bazel --distdir=FOLDER. BAZELISK_BASE_URL names a mirror of Bazel itself.",
             )
 
@@ -120,7 +120,7 @@ class _Workspace:
         for source in sorted((self.order.tree / PACKAGE).rglob("*.cu.cc")):
             objects = [*built.rglob(f"{source.stem}.o"), *built.rglob(f"{source.stem}.pic.o")]
             if not objects:
-                raise ToolError(f"Bazel left no object for {source.name} in {built}, to be linted.")
+                raise ToolError(f"Cannot lint {source.name}: there is no object file in {built}.")
             for path in objects:
                 ptx.require_exact(ptx.extract(path, self.compilers, self._log("ptx")))
 
@@ -143,7 +143,9 @@ class _Workspace:
                 shutil.copyfile(wheel, folder / wheel.name)
         wheels = list(folder.glob("*.whl"))
         if len(wheels) != 1:
-            raise ToolError(f"The build left {len(wheels)} wheels.", log=self._log("wheel"))
+            raise ToolError(
+                f"The build made {len(wheels)} wheels, not one.", log=self._log("wheel")
+            )
         return wheels[0]
 
     def _kernels(self) -> list[str]:

@@ -36,8 +36,8 @@ class Checkout:
         version = _version(read)
         if version is None:
             raise InputError(
-                f"{name} is not TensorFlow: its commit {commit[:10]} states no version.",
-                f"A checkout has one in {' or '.join(list(_VERSIONS)[:2])}.",
+                f"{name} is not TensorFlow: commit {commit[:10]} defines no version.",
+                f"TensorFlow defines it in {' or '.join(list(_VERSIONS)[:2])}.",
             )
         return cls(repository, commit, version, name, read)
 
@@ -49,6 +49,10 @@ class Checkout:
             raise InputError(f"{folder} has no commit yet.", "Commit its files first.")
         return cls.at(repository, commit, str(folder))
 
+    @property
+    def name_in_paths(self) -> str:
+        return f"{self.version}-{self.commit[:10]}"
+
     def require(self, wanted: Wanted | None) -> None:
         """A checkout of a dev version states only the release that it leads to."""
         if wanted is None or wanted.version is None:
@@ -57,7 +61,7 @@ class Checkout:
         if wanted.version.release[:width] != self.version.release[:width]:
             raise InputError(
                 f"{self.name} is TensorFlow {self.version}, and not {wanted}.",
-                "Check that version out, or name none.",
+                "Check out that version, or leave the version out to use the checkout's.",
             )
 
     def uncommitted(self) -> list[str]:
@@ -73,9 +77,9 @@ def repository_in(folder: Path) -> Repository:
         has_sources = any((folder / path).is_file() for path in _VERSIONS)
         raise InputError(
             f"{folder} is not the top of a git checkout of TensorFlow.",
-            "It has the sources: run `git init`, `git add -A` and `git commit` there."
+            "To use these sources, run `git init`, `git add -A` and `git commit` there."
             if has_sources
-            else "Name the folder that holds .git and configure.py, or a URL.",
+            else "Name the folder that contains .git and configure.py, or a URL.",
         )
     repository = Repository(folder, has_users_settings=True)
     with repository.git() as run:

@@ -81,7 +81,7 @@ def _fetch(repository: Repository, location: str, wanted: Wanted | None, ref: st
             listed = str(run.ls_remote("--tags", "--refs", "--", location)).splitlines()
             tag = pick_tag((line.rpartition("refs/tags/")[2] for line in listed), wanted)
             if tag is None:
-                remedy = "Name a tag, a branch or a whole commit id after the URL, as in URL#r2.3."
+                remedy = "Name a tag, a branch or a full commit id after the URL, as in URL#r2.3."
                 raise InputError(f"{name} has no tag for TensorFlow {wanted}.", remedy)
             ref = f"refs/tags/{tag}"
         options = ["--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head"]

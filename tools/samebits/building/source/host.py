@@ -82,8 +82,8 @@ def _find_toolkit(order: Order, user: Mapping[str, str], log: Path) -> Toolkit:
         [order.python, "-I", next(filter(Path.exists, finders), finders[0]), "cuda", "cudnn"],
         env=user,
         log=log.with_stem(f"{log.stem}-cuda"),
-        failure=f"TensorFlow {order.version} needs a CUDA toolkit and cuDNN, and finds none.",
-        remedy="Install them, and list their folders in TF_CUDA_PATHS, with commas between.",
+        failure=f"TensorFlow {order.release.version} needs a CUDA toolkit and cuDNN.",
+        remedy="Install them, and list their folders in TF_CUDA_PATHS, separated by commas.",
     )
     found = dict(re.findall(r"(?m)^(\w+): (.*)", answer))
     # nvcc refuses a newer GCC by an #error in this header.

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.version import Version
-
 from samebits.building.compile.flags import BazelFlags
+from samebits.model.release.table import Release
 
 
 @dataclass(frozen=True)
@@ -15,7 +14,7 @@ class Order:
     key: str
     # The patched checkout. The build writes in it.
     tree: Path
-    version: Version
+    release: Release
     # The wheel's local version, without its plus sign.
     label: str
     python: Path

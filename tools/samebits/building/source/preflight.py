@@ -13,18 +13,14 @@ from samebits.base import progress
 from samebits.base.errors import ToolError
 from samebits.building.source.host import Host
 from samebits.building.source.order import Order
-from samebits.building.source.recipe import Recipe, rows
+from samebits.building.source.recipe import Recipe
 from samebits.building.source.traits import read
 
 # An estimate: a checkout has 0.2 to 0.5 GiB, and its build leaves tens.
 _OUTPUT_PER_SOURCE_BYTE = 100
 _ROOM_FOR_THE_WHEEL = 2 << 30
 
-# The major version of the CUDA that each line was released for.
-_CUDA = {"<2.4": 10, ">=2.4,<2.15": 11, ">=2.15": 12}
-
 _FIRST_GLIBC_WITH_GETTID = Version("2.30")
-_FIRST_LINE_WITHOUT_GETTID = (2, 1)
 
 
 @dataclass(frozen=True)
@@ -41,13 +37,15 @@ def check(order: Order, recipe: Recipe, host: Host, output_base: Path) -> None:
     problems = [*host.failures, *(problem for find in checks for problem in find(facts))]
     if problems:
         items = ("- " + problem.replace("\n", "\n  ") for problem in problems)
-        raise ToolError("\n".join([f"TensorFlow {order.version} cannot be built here:", *items]))
+        raise ToolError(
+            "\n".join([f"TensorFlow {order.release.version} cannot be built here:", *items])
+        )
 
-    (released_for,) = rows(_CUDA, order.version)
+    released_for = order.release.row.cuda
     if host.toolkit and host.toolkit.version.major != released_for:
-        progress.say(
-            f"Warning: TensorFlow {order.version} was released for CUDA {released_for}, and may "
-            f"not compile with {host.toolkit.version}. TF_CUDA_PATHS names another toolkit."
+        progress.warn(
+            f"TensorFlow {order.release.version} was released for CUDA {released_for}, and may "
+            f"not compile with {host.toolkit.version}. To use another, set TF_CUDA_PATHS."
         )
 
 
@@ -55,8 +53,8 @@ def _gcc(facts: _Facts) -> Iterator[str]:
     toolkit, compiler = facts.host.toolkit, facts.host.compiler
     if toolkit and compiler and not toolkit.takes(compiler):
         yield (
-            f"CUDA {toolkit.version} takes no GCC after {toolkit.newest_gcc}, "
-            f"and {compiler.path} is {compiler.gcc}.\n"
+            f"CUDA {toolkit.version} needs GCC {toolkit.newest_gcc} or older, "
+            f"and {compiler.path} is GCC {compiler.gcc}.\n"
             f"Install gcc-{toolkit.newest_gcc} with its g++, or set GCC_HOST_COMPILER_PATH."
         )
 
@@ -66,16 +64,16 @@ def _gettid(facts: _Facts) -> Iterator[str]:
     if (
         glibc
         and glibc >= _FIRST_GLIBC_WITH_GETTID
-        and facts.order.version.release < _FIRST_LINE_WITHOUT_GETTID
+        and facts.order.release.row.grpc_defines_gettid
         # Unless a fork patches gRPC, or the user supplies another.
         and "gettid" not in read(facts.order.tree, "tensorflow/workspace.bzl")
         and "grpc" not in facts.recipe.variables.get("TF_SYSTEM_LIBS", "")
         and not any("override_repository=grpc=" in flag for flag in facts.recipe.flags)
     ):
         yield (
-            f"This line's gRPC defines gettid, and so does glibc {glibc}.\n"
+            f"This version's gRPC defines gettid, which clashes with glibc {glibc}.\n"
             f"Build where glibc is older than {_FIRST_GLIBC_WITH_GETTID}, as in Ubuntu 18.04, or "
-            "give Bazel a mended gRPC with --override_repository=grpc=DIR."
+            "give Bazel a fixed gRPC with --override_repository=grpc=DIR."
         )
 
 
@@ -92,14 +90,14 @@ def _python(facts: _Facts) -> Iterator[str]:
     known = facts.recipe.traits.hermetic_pythons
     if known and facts.order.python_version not in known:
         yield (
-            f"This checkout locks no packages for Python {facts.order.python_version}.\n"
-            f"Choose one of {', '.join(known)}."
+            f"This checkout has no requirements lock for Python {facts.order.python_version}.\n"
+            f"Give --python one of {', '.join(known)}."
         )
 
 
 def _bazel(facts: _Facts) -> Iterator[str]:
     if not (facts.recipe.traits.has_bazel_version or "USE_BAZEL_VERSION" in facts.recipe.variables):
-        yield "This checkout has no .bazelversion.\nSet USE_BAZEL_VERSION."
+        yield "This checkout has no .bazelversion.\nSet USE_BAZEL_VERSION to the Bazel to use."
 
 
 def _patchelf(facts: _Facts) -> Iterator[str]:
@@ -112,7 +110,7 @@ def _spaces(facts: _Facts) -> Iterator[str]:
     if re.search(r"\s", f"{facts.order.tree}{facts.output_base}"):
         yield (
             "TensorFlow's build scripts break on the space in the cache's path.\n"
-            "Set SAMEBITS_CACHE to a folder with none."
+            "Set SAMEBITS_CACHE to a path with no spaces."
         )
 
 

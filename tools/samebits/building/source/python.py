@@ -1,4 +1,4 @@
-"""The Python that configures a checkout, and that old lines compile against."""
+"""The Python that configures a checkout, and that old releases compile against."""
 
 import os
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from samebits.building.source.order import Order
 def build_python(cache: Cache, order: Order, packages: Sequence[str]) -> Path:
     """Returns the interpreter. Its environment has no scripts, so it survives being renamed."""
     digest = digests.of_value([str(order.python), packages])[:12]
-    name = f"{order.version.major}.{order.version.minor}-build-{digest}"
+    name = f"{order.release.line}-build-{digest}"
 
     def fill(folder: Path) -> None:
         site = folder / "lib" / f"python{order.python_version}" / "site-packages"
@@ -28,7 +28,7 @@ def build_python(cache: Cache, order: Order, packages: Sequence[str]) -> Path:
                     env={**os.environ, "PIP_REQUIRE_VIRTUALENV": "0"},
                     log=cache.log(f"dependencies-{name}"),
                     failure="Could not install the Python packages that the build needs.",
-                    remedy="Nothing was kept. Check pip's index settings, and run it again.",
+                    remedy="Check pip's index settings, and run the command again.",
                 )
 
     folder = cache.download("dependencies", name, fill, what="the build's Python packages")

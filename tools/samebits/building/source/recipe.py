@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
@@ -20,23 +19,8 @@ from samebits.building.source.host import (
 from samebits.building.source.order import Order
 from samebits.building.source.traits import PIP_PACKAGE, Traits
 
-_Row = TypeVar("_Row")
-
-# Each table maps a range of versions to what holds in it.
-
-# For the lines that have no .bazelversion.
-_BAZEL = {"<1.15": "0.24.1", ">=1.15,<2.1": "0.26.1", "==2.1.*": "0.27.1"}
-
-# What the build's own Python needs. NumPy 1.19 changed a signature that older lines compile
-# against, and 1.24 removed names that they import.
-_PACKAGES = {
-    ">=0": ("packaging", "requests", "setuptools<70", "six", "wheel<0.45"),
-    "<2.2": ("future", "keras-applications", "mock"),
-    "<2.11": ("keras-preprocessing",),
-    "<2.4": ("numpy<1.19",),
-    ">=2.4,<2.7": ("numpy~=1.19.2",),
-    ">=2.7,<2.14": ("numpy<1.24",),
-}
+# What the build's own Python needs for every release. The release table has the rest.
+_PACKAGES = ("packaging", "requests", "setuptools<70", "six", "wheel<0.45")
 
 # By CUDA's version. Machine code also serves the later GPUs of its major version.
 _CAPABILITIES = {
@@ -46,7 +30,7 @@ _CAPABILITIES = {
     ">=13": ("75", "80", "90"),
 }
 
-# What ./configure would ask on one line or another.
+# What ./configure would ask in one release or another.
 _ANSWERS = {
     "TF_CONFIGURE_IOS": "0",
     "TF_DOWNLOAD_CLANG": "0",
@@ -60,7 +44,7 @@ _ANSWERS = {
     "USE_DEFAULT_PYTHON_LIB_PATH": "1",
 }
 
-# As the official wheels. The default of old lines is -march=native.
+# As the official wheels. The default of old releases is -march=native.
 _OPTIMIZATION = "-mavx"
 
 # A .bazelrc outranks the environment, so these go on the command line, which outranks both.
@@ -71,7 +55,7 @@ _REPOSITORY_VARIABLE = re.compile(
 # All that ./configure, Bazel or the packaging may read.
 _SETTING = re.compile(r"(TF|CC|CXX|GCC|CLANG|CUDA|CUDNN|NCCL|BAZEL|USE_BAZEL)(_\w+)?")
 
-# GCC 11's headers stopped including <limits> for the Abseil and ruy of old lines.
+# GCC 11's headers stopped including <limits> for the Abseil and ruy of old releases.
 _FIRST_GCC_WITHOUT_LIMITS = 11
 _INCLUDE_LIMITS = ("--cxxopt=-includelimits", "--host_cxxopt=-includelimits")
 
@@ -113,12 +97,12 @@ def recipe_for(order: Order, traits: Traits, host: Host, user: Mapping[str, str]
             flags += [f"--config={name}" for name in configs if name in traits.configs]
         names = sorted(filter(_REPOSITORY_VARIABLE.fullmatch, variables))
         flags += [f"--repo_env={name}={variables[name]}" for name in names]
-    # Not --config=opt, which on old lines also builds the tools with -march=native.
+    # Not --config=opt, which on old releases also builds the tools with -march=native.
     flags += [f"--copt={option}" for option in variables["CC_OPT_FLAGS"].split()]
     if host.compiler and (host.compiler.gcc or 0) >= _FIRST_GCC_WITHOUT_LIMITS:
         flags += _INCLUDE_LIMITS
 
-    packages = sorted(name for row in rows(_PACKAGES, order.version) for name in row)
+    packages = sorted([*_PACKAGES, *order.release.row.build_packages])
     return Recipe(traits, cuda, variables, (*flags, *order.flags.build), tuple(packages))
 
 
@@ -138,15 +122,10 @@ def label_setup_py(tree: Path, label: str) -> None:
     if count != 1:
         raise InputError(
             f"This checkout's {PIP_PACKAGE}/setup.py does not set _VERSION to one plain string.",
-            "samebits cannot give its wheel a version. Try the tag of a release.",
+            "So samebits cannot add +det to the wheel's version. Try a release tag.",
         )
     if labelled != text:
         path.write_bytes(labelled)
-
-
-def rows(table: Mapping[str, _Row], version: Version) -> list[_Row]:
-    """A release candidate or a nightly counts as its release."""
-    return [row for span, row in table.items() if version.base_version in SpecifierSet(span)]
 
 
 def _defaults(order: Order, traits: Traits, host: Host, user: Mapping[str, str]) -> dict[str, str]:
@@ -157,8 +136,8 @@ def _defaults(order: Order, traits: Traits, host: Host, user: Mapping[str, str])
     if traits.bazel_names_wheel:
         # Any other type of wheel drops the suffix, and says nothing.
         defaults |= {"ML_WHEEL_TYPE": "release", "ML_WHEEL_VERSION_SUFFIX": f"+{order.label}"}
-    if not traits.has_bazel_version and (bazel := rows(_BAZEL, order.version)):
-        defaults["USE_BAZEL_VERSION"] = bazel[0]
+    if not traits.has_bazel_version and order.release.row.bazel:
+        defaults["USE_BAZEL_VERSION"] = order.release.row.bazel
     if host.compiler:
         defaults[GCC_VARIABLE if host.compiler.gcc else CLANG_VARIABLE] = str(host.compiler.path)
     if capabilities := _capabilities(traits, host, user):
@@ -171,17 +150,23 @@ def _capabilities_variable(traits: Traits) -> str:
 
 
 def _capabilities(traits: Traits, host: Host, user: Mapping[str, str]) -> str | None:
-    """Both 7.0 and compute_70 embed PTX, but old lines know only the first spelling."""
+    """Both 7.0 and compute_70 embed PTX, but old releases know only the first spelling."""
     if chosen := user.get("TF_CUDA_COMPUTE_CAPABILITIES"):
         return chosen
     if traits.hermetic_cuda:
         cuda = user.get("HERMETIC_CUDA_VERSION") or traits.hermetic_cuda
         try:
-            ((*older, newest),) = rows(_CAPABILITIES, Version(cuda))
+            *older, newest = _supported_by(Version(cuda))
         except InvalidVersion:
-            raise InputError(f"HERMETIC_CUDA_VERSION={cuda[:80]} is not a version.") from None
+            raise InputError(f"HERMETIC_CUDA_VERSION={cuda[:80]} is not like 12.5.1.") from None
         return ",".join([*(f"sm_{number}" for number in older), f"compute_{newest}"])
     if host.toolkit:
-        (numbers,) = rows(_CAPABILITIES, host.toolkit.version)
+        numbers = _supported_by(host.toolkit.version)
         return ",".join(f"{number[:-1]}.{number[-1]}" for number in numbers)
     return None
+
+
+def _supported_by(cuda: Version) -> tuple[str, ...]:
+    return next(
+        row for span, row in _CAPABILITIES.items() if cuda.base_version in SpecifierSet(span)
+    )

@@ -34,7 +34,7 @@ class Traits:
         if not {"build_pip_package", "wheel"}.intersection(targets):
             raise InputError(
                 f"This checkout's {PIP_PACKAGE}/BUILD has neither :build_pip_package nor :wheel.",
-                "samebits knows no other way to make its wheel. Try the tag of a release.",
+                "samebits needs one of those targets to build the wheel. Try a release tag.",
             )
         bazelrc = re.sub(r"(?m)^\s*#.*", "", read(tree, ".bazelrc"))
         cuda = re.search(r'HERMETIC_CUDA_VERSION="?([\d.]+)', bazelrc)

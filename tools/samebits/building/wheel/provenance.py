@@ -85,7 +85,7 @@ class Provenance(BaseModel):
             return None if text is None else cls.model_validate_json(text)
         except ValidationError:
             cause = f"{wheel} has a {PROVENANCE} that this samebits cannot read."
-            raise InputError(cause) from None
+            raise InputError(cause, "Use the version of samebits that built the wheel.") from None
 
     @property
     def stock(self) -> Stock | None:

@@ -32,7 +32,7 @@ def python_version(project: Project, text: str) -> str:
     found = re.fullmatch(r"(?:python|py|cp)?\s*3\.?(\d+)(?:\.\d+)?", text.strip().lower()[:40])
     known = locked_pythons(project)
     if not found or f"3.{found[1]}" not in known:
-        raise InputError(f"Unknown Python {text[:40]!r}.", f"Known: {', '.join(known)}.")
+        raise InputError(f"Unknown Python {text[:40]!r}.", f"Write one of {', '.join(known)}.")
     return f"3.{found[1]}"
 
 
@@ -44,7 +44,7 @@ def from_file(project: Project, path: Path) -> Stock:
     """An official wheel that the table pins is that wheel, however it came here."""
     layout = Layout.of(path)
     if layout.provenance:
-        raise InputError(f"{path} is patched already.", "Name the wheel that it was made from.")
+        raise InputError(f"{path} is patched already.", "Name the unpatched wheel instead.")
     sha256 = digests.of_file(path)
     for row in table.rows(project):
         if row.sha256 == sha256:
@@ -64,7 +64,7 @@ def from_index(project: Project, cache: Cache, text: str, python: str | None) ->
     note = cache.path("answers", f"{distribution}-{asked}-{python or 'any'}.json")
     if note.is_file() and (cache.offline or asked.kind == "exact"):
         return _trusted(project, _recall(note))
-    cache.require_online(f"the index's answer for {distribution} {asked}")
+    cache.require_online(f"a download of {distribution} {asked}")
     with progress.step(f"Looking for {distribution} {asked} on the index"):
         version, python = _find(project, cache, asked, distribution, python, pinned.name.python)
     stock = _download(project, cache, distribution, version, python)
@@ -93,7 +93,7 @@ def _find(
     found = offers()
     first = next(found, None)
     if first is None:
-        gone = " Nightly wheels stay there for some months only." * ("nightly" in distribution)
+        gone = " Nightly wheels are deleted after a few months." * ("nightly" in distribution)
         raise InputError(
             f"The index has no Linux x86-64 wheel of {distribution} {asked}.{gone}",
             "If you have the wheel, name it with --from-wheel FILE, or FROM_WHEEL=FILE for make.",

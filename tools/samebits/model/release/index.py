@@ -12,7 +12,7 @@ from samebits.base.cache import Cache
 from samebits.base.errors import ToolError
 
 _PIP = [sys.executable, "-m", "pip", "--no-input", "--no-cache-dir"]
-_CHECK_SETTINGS = "Nothing was kept. Check pip's index settings, and run the command again."
+_CHECK_SETTINGS = "Check pip's index settings, and run the command again."
 # pip adds the older named tags to manylinux2014, but no numbered ones.
 _PLATFORMS = ["linux", "manylinux2014", *(f"manylinux_2_{glibc}" for glibc in range(5, 40))]
 
@@ -60,7 +60,7 @@ def download(
             [*command, "--requirement", pin, "--dest", folder],
             env={**os.environ, "TMPDIR": str(folder)},
             log=cache.log(f"download-{distribution}-{version}-{python}"),
-            failure=f"Could not download {distribution} {version} with {whose} hash.",
+            failure=f"Could not download a {distribution} {version} that matches {whose} hash.",
             remedy=_CHECK_SETTINGS,
         )
     (wheel,) = folder.glob("*.whl")

@@ -56,8 +56,8 @@ class Layout:
         stem = posixpath.dirname(metadata).removesuffix(".dist-info")
         if stem.rpartition("-")[2] != wheel.name.split("-")[1]:
             raise InputError(
-                f"{wheel} is named for {version}, but holds {stem}.",
-                "A wheel must keep the name that it was built with.",
+                f"{wheel} is named for {version}, but contains {stem}.",
+                "Give the file back its original name.",
             )
         provenance = f"{stem}.dist-info/{PROVENANCE}"
         return cls(

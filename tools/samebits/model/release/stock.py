@@ -32,7 +32,7 @@ class Stock:
 
     @classmethod
     def pinned(cls, project: Project, release: Release) -> "Stock":
-        """The official wheel of its line, or else of the newest line that has one."""
+        """The official wheel of its minor version, or else of the newest that has one."""
         return cls.of_row(pinned_row(project, release))
 
     @property
@@ -58,8 +58,8 @@ def stock_wheel(stock: Stock, cache: Cache) -> Path:
             shutil.copyfile(stock.file, folder / stock.filename)
         elif stock.origin == "file":
             raise InputError(
-                f"The cache does not have {stock.filename}, which came from a file.",
-                "Name that file with --control.",
+                f"The cache does not have {stock.filename}, the file that was patched.",
+                "Name that unpatched wheel with --control.",
             )
         else:
             cache.require_online(stock.filename)

@@ -1,4 +1,4 @@
-"""The release table: everything that differs between TensorFlow lines."""
+"""The release table: everything that differs between TensorFlow's minor versions."""
 
 from typing import Annotated, Any, Literal
 
@@ -18,7 +18,7 @@ Pin = Annotated[str, AfterValidator(lambda pin: str(Requirement(pin)))]
 
 
 class Traits(Model):
-    """What building for a line must know."""
+    """What decides the contents of an overlay wheel. A change to one needs a new revision."""
 
     pins: tuple[Pin, ...]
     compiler: Literal["gcc", "clang"]
@@ -40,6 +40,14 @@ class Row(Traits):
     wheel: str | None = None
     sha256: Sha256 | None = None
 
+    # These cannot change an overlay wheel, so they are no traits, and no part of its revision.
+    bazel: str  # For a checkout with no .bazelversion. Empty where upstream has one.
+    build_packages: tuple[str, ...]  # For the Python that runs ./configure.
+    cuda: int  # The major version that upstream released it for.
+    grpc_defines_gettid: bool
+    static_cuda_runtime: bool  # Its wheels may have CUDA's runtime linked in.
+    needs_gpu_pool: bool  # It may not start without TensorFlow's pooling allocator.
+
     @property
     def version(self) -> Version:
         return WheelName.of(self.wheel).version if self.wheel else Version(f"{self.line}.0")
@@ -60,8 +68,8 @@ class Release(Traits):
         if self.line == self.row.line:
             return None
         return (
-            f"TensorFlow {self.line} is newer than this samebits knows, so it is tried as "
-            f"{self.row.line} is built. `samebits matrix` decides whether that worked."
+            f"TensorFlow {self.line} is newer than this samebits knows, so it is treated like "
+            f"{self.row.line}. Run `samebits matrix` to find out whether that works."
         )
 
 
@@ -75,7 +83,7 @@ class _Table(Document):
         whole = []
         for row in rows:
             whole.append(inherited | row)
-            inherited |= {key: row[key] for key in Traits.model_fields.keys() & row.keys()}
+            inherited |= {key: row[key] for key in row.keys() - {"line", "wheel", "sha256"}}
         return whole
 
 
@@ -103,7 +111,7 @@ def release_of(project: Project, version: Version) -> Release:
         return _release(table[-1], version)
     raise InputError(
         f"Unknown TensorFlow version {version.public}.",
-        f"Known lines: {', '.join(row.line for row in table)}.",
+        f"Supported versions: {', '.join(row.line for row in table)}.",
     )
 
 

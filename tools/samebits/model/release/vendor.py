@@ -1,4 +1,4 @@
-"""What a wheel that somebody else built may have different from its line's official one."""
+"""What a wheel that somebody else built may have different from the official one."""
 
 import re
 import zipfile

@@ -55,10 +55,10 @@ def line_of(version: Version) -> str:
 
 
 def parse(text: str) -> Wanted:
-    """A bare 2.3 is the line. After `==` it is 2.3.0, as pip reads it."""
+    """A bare 2.3 is the minor version, or `line`. After `==` it is 2.3.0, as pip reads it."""
     unknown = InputError(
         f"Unknown TensorFlow version {text[:80]!r}.",
-        "Write a line such as 2.3, a release such as 2.3.1, latest, or nightly.",
+        "Write a minor version such as 2.3, an exact one such as 2.3.1, latest, or nightly.",
     )
     spelled = text.strip().lower()
     found = _SPELLING.fullmatch(spelled) if 0 < len(spelled) <= _LONGEST else None

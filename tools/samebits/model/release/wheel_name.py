@@ -27,23 +27,23 @@ class WheelName:
             distribution, version, _, tags = parse_wheel_filename(filename)
         except InvalidWheelFilename:
             raise InputError(
-                f"{filename} is not a TensorFlow wheel: its name is no wheel's.",
-                "A wheel must keep the name that it was built with.",
+                f"{filename} is not a TensorFlow wheel: that is not a wheel's file name.",
+                "If the file was renamed, give it back its original name.",
             ) from None
         if not re.search(r"(^|-)(tensorflow|tf)(-|$)", distribution):
-            raise InputError(f"{filename} is not a TensorFlow wheel: it is of {distribution}.")
+            raise InputError(f"{filename} is not a TensorFlow wheel: it is {distribution}.")
         platforms = tuple(sorted({tag.platform for tag in tags}))
         if not any(re.fullmatch(r"(many)?linux\w*_x86_64", platform) for platform in platforms):
             raise InputError(
                 f"{filename} is for {', '.join(platforms)}, "
-                "and samebits takes only Linux x86-64 wheels."
+                "and samebits supports only Linux x86-64 wheels."
             )
         interpreters = sorted({tag.interpreter for tag in tags})
         found = re.fullmatch(r"cp3(\d+)", interpreters[-1])
         if not found or Version(f"3.{found[1]}") < OLDEST_PYTHON:
             raise InputError(
                 f"{filename} is for {', '.join(interpreters)}, "
-                f"and samebits takes only wheels for one CPython, {OLDEST_PYTHON} or newer."
+                f"and samebits needs a wheel for one CPython version, {OLDEST_PYTHON} or newer."
             )
         return cls(filename, distribution, version, f"3.{found[1]}", platforms)
 

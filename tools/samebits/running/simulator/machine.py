@@ -5,7 +5,6 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from samebits.base import digests, process, progress
@@ -13,6 +12,7 @@ from samebits.base.cache import Cache
 from samebits.base.project import Project
 from samebits.base.toolchain import conda
 from samebits.base.toolchain.lock import read_lock
+from samebits.model.release.table import release_of
 from samebits.running.simulator.translator import CXX, NATIVE, Translator
 
 # A prime that no real GPU has, so that a grid that was sized by it can be told.
@@ -33,16 +33,13 @@ _SONAMES = {
 _DRIVER = "libcuda.so.1"
 _RECORDER = "recorder"  # A program puts this folder first on its path to have cuDNN's stand-in.
 
-# These may have CUDA's runtime linked in.
-_STATIC_RUNTIME = SpecifierSet("<2.3")
-# Other lines may not start without their pool: 2.8 wants statistics that only the pool keeps.
-_NEEDS_NO_POOL = (SpecifierSet("==2.3.*"), SpecifierSet(">=2.15"))
 _POOLED = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"}
 _UNPOOLED = {"TF_GPU_ALLOCATOR": "cuda_malloc"}  # The pool would hide an overrun.
 
 
 @dataclass(frozen=True)
 class Simulator:
+    project: Project
     libraries: Path
     translator: Translator
 
@@ -53,7 +50,7 @@ class Simulator:
         sources = sorted([*NATIVE.rglob("*.*"), *NATIVE.parent.glob("*.py")])
         name = digests.of_value([lock.digest, *map(digests.of_file, sources)])[:12]
         folder = cache.entry("simulator", name, lambda to: _build(compilers, to, cache))
-        return cls(folder / "lib", Translator(compilers, folder / "kernels"))
+        return cls(project, folder / "lib", Translator(compilers, folder / "kernels"))
 
     def variables(
         self,
@@ -66,8 +63,7 @@ class Simulator:
         trace: Path | None = None,
     ) -> dict[str, str]:
         """`capability` and `driver` are as CUDA numbers them: 9.0 is 90, and 12.8 is 12080."""
-        version = None if tensorflow is None else Version(tensorflow).base_version
-        is_pooled = version is not None and not any(version in lines for lines in _NEEDS_NO_POOL)
+        row = release_of(self.project, Version(tensorflow)).row if tensorflow else None
         settings = {
             "SEED": seed,
             "DEVICES": devices,
@@ -79,7 +75,7 @@ class Simulator:
             "KERNELS": self.translator.cache,
             "RECORDER": self.libraries / _RECORDER,
             "TRACE": trace,
-            "STATIC_RUNTIME": int(version is not None and version in _STATIC_RUNTIME),
+            "STATIC_RUNTIME": int(row is not None and row.static_cuda_runtime),
         }
         search = filter(None, [str(self.libraries), os.environ.get("LD_LIBRARY_PATH")])
         return {
@@ -87,7 +83,7 @@ class Simulator:
             "LD_LIBRARY_PATH": os.pathsep.join(search),
             "CUDA_VISIBLE_DEVICES": ",".join(map(str, range(devices))),
             "TF_USE_CUDNN": "0",  # There is none. Old lines then pool with kernels of their own.
-            **(_POOLED if is_pooled else _UNPOOLED),
+            **(_POOLED if row and row.needs_gpu_pool else _UNPOOLED),
         }
 
 

@@ -48,10 +48,10 @@ class Branch:
             # Master may hold an earlier one, if it was merged and then reverted.
             generated = run.merge_base("--independent", *ours).split()[0] if ours else None
         if generated is None:
-            raise self._refusal("was rewritten, or is not samebits'")
+            raise self._refusal("was rewritten, or was not made by samebits")
         with self.repository.git() as run:
             if run.rev_list("--merges", f"{generated}..{tip}"):
-                raise self._refusal("has a merge, which cannot be replayed")
+                raise self._refusal("has a merge commit, which cannot be rebased")
             return Series(run.rev_parse(f"{generated}^"), generated, tip)
 
     def regenerated(self, old: Series | None, base: str, commit: Commit) -> Series:
@@ -75,7 +75,7 @@ class Branch:
             *common.glob("worktrees/*/rebase-*/head-name"),
         ]
         if any(path.read_text().strip() == self.ref for path in rebases):
-            raise InputError(f"{self.name} is being rebased.", "Finish or abort that first.")
+            raise InputError(f"{self.name} is being rebased.", "Finish or abort the rebase.")
         if holder := self.repository.worktree_of(self.name):
             with Repository(holder, has_users_settings=True).git() as run:
                 if run.status("--porcelain", "--untracked-files=no"):
@@ -182,7 +182,7 @@ def require_identity(repository: Repository) -> str:
         ]
     if not all(idents):
         raise InputError(
-            "A pull request needs an author, and git has no identity here.",
-            "Set user.name and user.email with `git config`, as your CLA has them.",
+            "A pull request needs an author, and git has no identity set.",
+            "Set user.name and user.email with `git config`, to those that signed the CLA.",
         )
     return str(idents[0]).rsplit(" ", 2)[0]

@@ -39,7 +39,7 @@ class Change:
             raise InputError(
                 f"{master.name} is TensorFlow {master.version}, and a pull request for "
                 f"{patch.name} needs {proposal.tensorflow or patch.manifest.tensorflow}.",
-                "Upstream takes features only on master. Name that with --base.",
+                "Upstream accepts features only on master. Name that branch with --base.",
             )
         needed = [
             replace(one, files={p: style.restyled(p, text, year) for p, text in one.files.items()})
@@ -51,8 +51,8 @@ class Change:
             raise VerdictError(f"{master.name} has {patch.name} already.")
         if gone := [path for one in merged for path in one.files if master.read(path) is None]:
             raise VerdictError(
-                f"{master.name} has some of our shared code, but not {gone[0]}.",
-                "Bring the patch's templates in line with what upstream merged.",
+                f"{master.name} has some of samebits' shared code, but not {gone[0]}.",
+                "Update the patch's templates to match what upstream merged.",
             )
         reworked = [
             path
@@ -91,9 +91,9 @@ def proposal_of(project: Project, patch: Patch) -> Proposal:
     if manifest.pull_request and manifest.has_form("upstream"):
         return manifest.pull_request
     offered = [other.name for other in series(project) if other.manifest.pull_request]
-    remedy = f"These have one: {', '.join(offered)}."
+    remedy = f"Patches that can be sent: {', '.join(offered)}."
     if not manifest.has_form("source"):
-        raise VerdictError(f"{name} is only for the overlay, so it has no pull request.", remedy)
+        raise VerdictError(f"{name} applies only to wheels, not to upstream's sources.", remedy)
     if not (manifest.ops or manifest.edits):
         raise VerdictError(f"{name} is shared code, and has no pull request of its own.", remedy)
     raise InputError(
@@ -105,5 +105,5 @@ def proposal_of(project: Project, patch: Patch) -> Proposal:
 def _checked(title: str) -> str:
     title = title.strip()
     if not (0 < len(title) <= _LONGEST_TITLE and title.isprintable()):
-        raise InputError(f"A title is one line of 1 to {_LONGEST_TITLE} characters.")
+        raise InputError(f"The title must be one line of 1 to {_LONGEST_TITLE} characters.")
     return title

@@ -50,7 +50,7 @@ class Build:
 
     @classmethod
     def of(cls, project: Project, patch: Patch, wheel: Path) -> "Build":
-        """Refuses a report of other bytes, and a wheel of another text of the patch."""
+        """Refuses another wheel's report, and a wheel with another version of the patch."""
         provenance = Provenance.read(wheel)
         if provenance is None:
             raise VerdictError(f"{wheel} is not a wheel that samebits built.")
@@ -67,7 +67,7 @@ class Build:
         if not any(cell.control_failed for found in results for cell in found.cells):
             raise VerdictError(
                 f"The report of {wheel.name} leaves {patch.name} unproven on a GPU.",
-                "Stock must fail one of its cases there, or they show nothing.",
+                "The unpatched wheel passed too. Add a case that it fails on a GPU.",
             )
         return cls(report, provenance, results)
 
@@ -87,7 +87,7 @@ def _require_same_patch(
         raise VerdictError(f"{wheel.name} does not have the patch {patch.name}.")
     if stale := [one.name for one in needed if claimed.get(one.name) != one.digest]:
         raise VerdictError(
-            f"{wheel.name} was built from another text of {', '.join(stale)}.",
+            f"{wheel.name} was built from a different version of {', '.join(stale)}.",
             "Build it again, and run its matrix.",
         )
 
@@ -130,9 +130,9 @@ class KitResults(Document):
         kit = documents.load_json(path, cls, _KIT_MEBIBYTES)
         if kit.wheel.sha256 not in [build.report.wheel.sha256 for build in builds]:
             remedy = "Name that wheel with --wheel, or make the kit again."
-            raise VerdictError(f"{path} is of other bytes: {kit.wheel.filename}.", remedy)
+            raise VerdictError(f"{path} is for a different wheel: {kit.wheel.filename}.", remedy)
         if kit.device.kind != "real":
-            raise InputError(f"{path} is from a simulated GPU, which has no times.")
+            raise InputError(f"{path} is from a simulated GPU, so it has no timings.")
         if failed := [name for name, failures in kit.checks.items() if failures]:
             raise VerdictError(f"{path} has failed checks: {', '.join(failed)}.")
         ops = patch.manifest.ops

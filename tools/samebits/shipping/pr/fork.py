@@ -51,7 +51,7 @@ class Fork:
             if self.branch.repository.resolve(theirs) is None:
                 run.fetch("--quiet", "--no-tags", "--refmap=", "--", self.location, ref)
         if lost := self.branch.lacks(series, theirs):
-            heading = f"{self.branch.name} in {self.url} has commits that yours lacks:"
+            heading = f"{self.branch.name} in {self.url} has commits that your branch lacks:"
             raise InputError(
                 "\n  ".join([heading, *lost[:_SHOWN_COMMITS]]),
                 "Nothing was sent. Cherry-pick them and prepare again, "

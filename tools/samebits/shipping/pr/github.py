@@ -42,12 +42,12 @@ class GitHub:
     @classmethod
     def of(cls, api: str, repository: str) -> "GitHub":
         if not re.fullmatch(r"\w+://([\w.-]+|\[::1\])(:\d+)?[\w./-]*", api, re.ASCII):
-            raise InputError(f"{api[:200]!r} is not the URL of an API.")
+            raise InputError(f"{api[:200]!r} is not an API's URL.", f"Write one like {API}.")
         url = urlsplit(api)
         if url.scheme != "https" and (url.scheme, url.hostname in _LOOPBACK) != ("http", True):
-            raise InputError(f"A token goes only to an https URL, and {api[:200]!r} is not one.")
+            raise InputError(f"--api must be an https URL, to protect your token: {api[:200]!r}")
         if not re.fullmatch(r"\w[\w-]*/\.?\w[\w.-]*", repository, re.ASCII):
-            raise InputError(f"{repository[:200]!r} is not OWNER/NAME.")
+            raise InputError(f"--repo must be OWNER/NAME, not {repository[:200]!r}.")
         return cls(api.rstrip("/"), repository, _token(url.netloc.lower().removeprefix("api.")))
 
     def login(self) -> str:
@@ -88,7 +88,7 @@ class GitHub:
         except (OSError, http.client.HTTPException) as error:
             raise ToolError(f"Could not reach {self.api}: {error}") from None
         except ValidationError:
-            raise ToolError(f"{self.api} did not answer {path} as GitHub would.") from None
+            raise ToolError(f"{self.api} did not answer {path} in GitHub's format.") from None
 
 
 def _token(host: str) -> str:
@@ -128,12 +128,12 @@ def _explained(error: urllib.error.HTTPError, said: str) -> SamebitsError:
         when = f"in {wait or 60} seconds"
         if is_spent and not wait:
             when = f"after {datetime.fromtimestamp(int(reset), UTC):%H:%M:%S} UTC"
-        return ToolError(cause, f"That is its rate limit. Send again {when}.")
+        return ToolError(cause, f"You have reached its rate limit. Send again {when}.")
     remedies = {
         401: "The token is wrong or has expired. Replace it, or run `gh auth login`.",
         403: "The token must be allowed to write pull requests.",
         404: "Check --repo, and that the token can see it.",
-        422: "Check that --fork is a fork of --repo, which has the branch --into.",
+        422: "Check that --fork is a fork of --repo, and that --repo has the branch --into.",
     }
     if error.code in remedies:
         return InputError(cause, remedies[error.code])

@@ -23,7 +23,7 @@ limitations under the License.
 """
 _RULE = "=" * 78
 
-# The templates use the one spelling that every line has. Master has deprecated it.
+# The templates use the one spelling that every release has. Master has deprecated it.
 _RENAMES = {r"(?<![\w:])Status\(\)": "absl::OkStatus()", r"(?<![\w:])Status\b": "absl::Status"}
 
 

@@ -32,7 +32,7 @@ def run(
         order = Order(
             key=clone.key,
             tree=clone.check_out(built.commit),
-            version=built.version,
+            release=change.release,
             label=label("pr", built.commit),
             python=environment.interpreter(project, cache, python),
             python_version=python,
@@ -52,7 +52,7 @@ def run(
         log = cache.log(f"pr-{change.patch.name}-control")
         theirs = unit_tests.run(project, cache, control, tests, log)
     if theirs.passed == theirs.total:
-        cause = f"The new tests also pass on {official.filename}, so they show nothing."
+        cause = f"The new tests also pass on {official.filename}, so they prove nothing."
         raise VerdictError(cause, log=log)
     return Trial(
         tree=built.repository.tree_of(built.commit),

@@ -1,58 +1,49 @@
-from pathlib import Path
+"""Pushes a prepared branch to the user's fork, and opens or updates its draft pull request."""
 
-import click
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from samebits.base import progress
 from samebits.base.errors import InputError, VerdictError
 from samebits.building.source.checkout import repository_in
-from samebits.cli.common import json_option, print_json
-from samebits.cli.pr_prepare import out_option
-from samebits.shipping.pr import github
 from samebits.shipping.pr.branch import Branch
 from samebits.shipping.pr.fork import Fork
+from samebits.shipping.pr.github import GitHub, PullRequest
 from samebits.shipping.pr.record import Folder
 
 
-@click.command()
-@click.argument("name", metavar="PATCH")
-@click.option("--fork", "location", metavar="REMOTE|URL", help="[default: the remote that you own]")
-@click.option("--repo", default="tensorflow/tensorflow", show_default=True, metavar="OWNER/NAME")
-@click.option("--into", default="master", show_default=True, metavar="BRANCH")
-@click.option(
-    "--api", default=github.API, envvar="GITHUB_API_URL", show_default=True, metavar="URL"
-)
-@click.option("--replace", metavar="COMMIT", help="Push over this commit of somebody else's.")
-@click.option("--yes", is_flag=True, help="Do not ask.")
-@out_option
-@json_option
+@dataclass(frozen=True)
+class Sent:
+    pull: PullRequest
+    tip: str
+    is_new: bool
+
+
 def send(
-    name: str,
+    folder: Folder,
     location: str | None,
+    api: str,
     repo: str,
     into: str,
-    api: str,
     replace: str | None,
-    yes: bool,
-    out: Path,
-    as_json: bool,
-) -> None:
-    """Push PATCH's prepared branch to your fork, and open or update a draft pull request."""
-    folder = Folder(out / name)
+    confirm: Callable[[], bool],
+) -> Sent:
+    """Says what it is about to do, and then calls `confirm`."""
     record = folder.record()
-    again = f"Run `samebits pr prepare {name[:80]} --src DIR`."
+    again = f"Run `samebits pr prepare {folder.root.name[:80]} --src DIR`."
     if record is None:
-        raise InputError(f"There is no pull request in {folder.root}.", again)
+        raise InputError(f"There is no prepared pull request in {folder.root}.", again)
     if record.failed_trial:
         raise VerdictError(
             "The branch failed its last build or its new tests.",
-            f"Mend it, and prepare it with --test. To forget that result, delete {folder.root}.",
+            f"Fix it, and prepare again with --test. To ignore that, delete {folder.root}.",
         )
     branch, body = Branch(repository_in(record.repository), record.patch), folder.description()
     series = branch.current() if branch.repository.resolve(branch.ref) == record.tip else None
     if series is None:
         raise InputError(f"{branch.name} has moved since its description was written.", again)
 
-    service = github.GitHub.of(api, repo)
+    service = GitHub.of(api, repo)
     login = service.login()
     fork = Fork.of(branch, location, login)
     if fork.repository.lower() == repo.lower() and fork.owner.lower() != login.lower():
@@ -67,7 +58,7 @@ def send(
     commits = [*branch.unpublished(series.base), *branch.repository.log(series.base, series.tip)]
     progress.say("\n".join(commits))
     progress.say(f"This will push {branch.name} to {fork.url}, and {action}.")
-    if not yes and not _confirmed():
+    if not confirm():
         raise InputError("Nothing was sent.", "Answer y, or give --yes.")
 
     with progress.step(f"Pushing to {fork.url}"):
@@ -76,14 +67,4 @@ def send(
         pull = service.update(existing, record.title, body)
     else:
         pull = service.open_draft(head, into, record.title, body)
-    if as_json:
-        print_json(url=pull.html_url, number=pull.number, tip=record.tip, opened=not existing)
-    else:
-        click.echo(f"{'Updated' if existing else 'Opened'} {pull.html_url}")
-
-
-def _confirmed() -> bool:
-    try:
-        return click.confirm("Have you read it, and signed Google's CLA? Send", err=True)
-    except click.Abort:
-        return False
+    return Sent(pull, record.tip, is_new=not existing)

@@ -1,0 +1,61 @@
+"""Which wheel the user means. This is the one place that chooses a route."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from samebits.base import progress
+from samebits.base.cache import Cache
+from samebits.base.errors import InputError
+from samebits.base.project import DIST, Project
+from samebits.building.compile.flags import BazelFlags
+from samebits.building.pipeline.delivery import Built
+from samebits.building.pipeline.overlay import Overlay
+from samebits.building.pipeline.route import Route
+from samebits.building.pipeline.source import Source
+from samebits.model.release import choose, wanted
+from samebits.model.release.stock import Stock
+
+
+@dataclass(frozen=True)
+class Target:
+    project: Project
+    cache: Cache
+    tf: str | None = None
+    src: str | None = None
+    python: str | None = None
+    from_wheel: Path | None = None
+    flags: BazelFlags = BazelFlags()
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.tf or self.src or self.from_wheel)
+
+    def route(self, *, needs_wheel: bool = True) -> Route:
+        """Without `needs_wheel`, the release table alone resolves the version, with no network."""
+        project, cache = self.project, self.cache
+        python = choose.python_version(project, self.python) if self.python else None
+        route: Route
+        if self.src:
+            route = Source.of(project, cache, self.src, self.tf, python)
+        elif needs_wheel:
+            route = Overlay.of(project, cache, self._stock(python))
+        else:
+            route = Overlay.of_version(project, cache, self.tf or "")
+        progress.warn(route.release.warning, *route.warnings())
+        return route
+
+    def build(self, out: Path = DIST) -> Built:
+        return self.route().build(out, self.flags)
+
+    def _stock(self, python: str | None) -> Stock:
+        if self.from_wheel is None:
+            return choose.from_index(self.project, self.cache, self.tf or "", python)
+        stock = choose.from_file(self.project, self.from_wheel.expanduser())
+        name = stock.name
+        is_other = self.tf and not wanted.parse(self.tf).names(name.version)
+        if is_other or python not in (None, name.python):
+            raise InputError(
+                f"{stock.filename} is TensorFlow {name.version} for Python {name.python}.",
+                "--from-wheel sets the version and the Python, so leave both out.",
+            )
+        return stock
