@@ -1,11 +1,10 @@
 """Reads the files that people write, and says exactly where one is wrong."""
 
 import difflib
-import functools
 import json
 import tomllib
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, cast
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -37,7 +36,7 @@ Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 D = TypeVar("D", bound=Document)
 
 # Checking every line reads each manifest and lock a hundred times.
-_parse_toml = functools.cache(tomllib.loads)
+_loaded: dict[tuple[type, str], Document] = {}
 
 
 def read_text(path: Path, mebibytes: int = 1) -> str:
@@ -54,7 +53,10 @@ def read_text(path: Path, mebibytes: int = 1) -> str:
 
 def load(path: Path, kind: type[D]) -> D:
     try:
-        return _validate(path, kind, _parse_toml(read_text(path)))
+        text = read_text(path)
+        if (kind, text) not in _loaded:
+            _loaded[kind, text] = _validate(path, kind, tomllib.loads(text))
+        return cast(D, _loaded[kind, text])
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -48,7 +48,7 @@ class Proof:
                 yield f"{on.op}: no GPU kernel was replaced by ours"
 
     def summary(self) -> Iterator[str]:
-        ours = "The patched CPU kernels ran with determinism on, and not with it off:"
+        ours = "Our CPU kernels ran with determinism on, and not with it off:"
         yield ours if self.counts_calls else "These ops repeat on the CPU with determinism on:"
         ops = ", ".join(seen.op for seen in self.on)
         yield from textwrap.wrap(ops, 100, initial_indent="  ", subsequent_indent="  ")

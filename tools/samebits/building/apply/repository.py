@@ -11,7 +11,6 @@ from pathlib import Path
 import git
 from git import Git
 
-from samebits.base import files
 from samebits.base.errors import InputError, ToolError
 from samebits.building.apply.plan import Commit, Reader
 
@@ -21,6 +20,8 @@ _AUTHOR = {"NAME": "samebits", "EMAIL": EMAIL, "DATE": "2000-01-01T00:00:00Z"}
 _OUR_IDENTITY = {
     f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in _AUTHOR.items()
 }
+_OURSELVES = f"samebits <{EMAIL}> 946684800 +0000"  # The same, as fast-import spells it.
+_UNSAVED = "refs/samebits/unsaved"
 _ALWAYS = {
     "GIT_OPTIONAL_LOCKS": "0",  # Otherwise `git status` rewrites the index.
     "GIT_TERMINAL_PROMPT": "0",
@@ -95,31 +96,27 @@ class Repository:
         return read
 
     def commit(self, base: str, commits: Sequence[Commit]) -> str:
-        """Returns the last. It adds objects, and touches no file, index or branch."""
-        modes = self._modes(base)
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            self.git(GIT_INDEX_FILE=f"{folder}/index") as run,
-        ):
-            run.read_tree(base)
-            for commit in commits:
-                files.write_all(Path(folder, "files"), commit.files)
-                written = [Path(folder, "files", path) for path in commit.files]
-                blobs = run.hash_object("-w", "--no-filters", "--", *written).split()
-                entries = [
-                    ("--cacheinfo", modes.get(path, "100644"), blob, path)
-                    for path, blob in zip(commit.files, blobs, strict=True)
-                ]
-                run.update_index("--add", *entries)
-                base = self.commit_index(run, base, commit.message)
-        return base
+        """In samebits' name, and returns the last. It touches no file, index or branch."""
+        modes, parent = self._modes(base), f"{base}^0"
+        with tempfile.TemporaryFile() as stream, self.git() as run:
+            for number, commit in enumerate(commits, 1):
+                stream.write(
+                    f"commit {_UNSAVED}\nmark :{number}\ncommitter {_OURSELVES}\n".encode()
+                )
+                stream.write(_data(commit.message) + f"from {parent}\n".encode())
+                for path, text in commit.files.items():
+                    stream.write(f"M {modes.get(path, 644)} inline {path}\n".encode() + _data(text))
+                parent = f":{number}"
+            # A branch that is reset to nothing is never written.
+            stream.write(f"get-mark {parent}\nreset {_UNSAVED}\n".encode())
+            stream.seek(0)
+            return str(run.fast_import("--quiet", istream=stream)) if commits else base
 
-    def commit_index(self, run: Git, parent: str, message: str) -> str:
+    def commit_tree(self, run: Git, tree: str, parent: str, message: str) -> str:
         signs = self.commits_as_user and run.config(
             "--bool", "commit.gpgSign", with_exceptions=False
         )
         signing = "--gpg-sign" if signs == "true" else "--no-gpg-sign"
-        tree = run.write_tree("--missing-ok")
         return str(run.commit_tree(signing, "-p", parent, "-m", message, tree))
 
     def tree_of(self, commit: str) -> str:
@@ -157,3 +154,7 @@ class Repository:
         with self.git() as run:
             text = run.log("--no-show-signature", "--reverse", "--format=%h %s", f"{base}..{tip}")
         return str(text).splitlines()
+
+
+def _data(text: str) -> bytes:
+    return b"data %d\n%s\n" % (len(text.encode()), text.encode())

@@ -24,7 +24,7 @@ def path(project: Project) -> Path:
 
 
 def read(project: Project) -> dict[str, Revision]:
-    return documents.load(path(project), _Revisions).line
+    return dict(documents.load(path(project), _Revisions).line)
 
 
 def write(project: Project, revisions: Mapping[str, Revision]) -> None:

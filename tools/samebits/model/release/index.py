@@ -11,7 +11,7 @@ from samebits.base import process, progress
 from samebits.base.cache import Cache
 from samebits.base.errors import ToolError
 
-_PIP = [sys.executable, "-m", "pip", "--no-input", "--no-cache-dir"]
+_PIP = [sys.executable, "-m", "pip", "--no-input", "--no-cache-dir", "--disable-pip-version-check"]
 _CHECK_SETTINGS = "Check pip's index settings, and run the command again."
 # pip adds the older named tags to manylinux2014, but no numbered ones.
 _PLATFORMS = ["linux", "manylinux2014", *(f"manylinux_2_{glibc}" for glibc in range(5, 40))]

@@ -56,7 +56,9 @@ class Branch:
 
     def regenerated(self, old: Series | None, base: str, commit: Commit) -> Series:
         """Adds objects, and moves nothing. If there is nothing new to say, it is `old`."""
-        generated = self.repository.commit(base, [commit])
+        tree = self.repository.tree_of(self.repository.commit(base, [commit]))
+        with self.repository.git() as run:
+            generated = self.repository.commit_tree(run, tree, base, commit.message)
         if old and self._content(old.generated) == self._content(generated):
             return old
         tip = generated
@@ -154,7 +156,8 @@ class Branch:
             except git.GitCommandError:
                 subject = self._show(commit, "%h %s")
                 raise self._refusal(f"has a commit that no longer applies: {subject}") from None
-            return self.repository.commit_index(run, onto, self._show(commit, "%B"))
+            tree = run.write_tree("--missing-ok")
+            return self.repository.commit_tree(run, tree, onto, self._show(commit, "%B"))
 
     def _refusal(self, why: str) -> InputError:
         return InputError(

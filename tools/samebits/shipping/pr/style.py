@@ -1,5 +1,6 @@
 """Writes a new file as upstream's master would have it."""
 
+import functools
 import re
 import subprocess
 from pathlib import PurePosixPath
@@ -41,6 +42,7 @@ def restyled(path: str, text: str, year: int) -> str:
     return formatted(path, f"/* {licence}{_RULE}*/\n\n{text}")
 
 
+@functools.cache
 def formatted(path: str, text: str) -> str:
     program = clang_format.get_executable("clang-format")
     command = [program, "--style=Google", f"--assume-filename={path}"]
