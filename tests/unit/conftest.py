@@ -18,6 +18,13 @@ def project(tmp_path, tmp_path_factory):
         folder.rename(spare)
 
 
+@pytest.fixture
+def releases_up_to_2_7(project):
+    """For a test that renders every release several times."""
+    path = project.build / "releases.toml"
+    path.write_text(path.read_text().partition('[[release]]\nline = "2.8"')[0])
+
+
 def _fingerprint(folder):
     """A copy keeps the original's times, so any write, addition or removal shows."""
     found = {}

@@ -15,17 +15,17 @@ from tests.support import ROOT, replace
 def test_an_unknown_version_is_bad_input(samebits):
     result = samebits("wheel", "1.2")
     assert result.code == 2
-    assert "Known lines: 1.14" in result.err
+    assert "Supported versions: 1.14" in result.err
     assert list(Path().iterdir()) == []
 
 
-@pytest.mark.parametrize("version", ["", "$(shell touch injected)", '"; touch injected; "', "-h"])
+@pytest.mark.parametrize("version", ["", '$(shell touch injected)"; touch injected; "', "-h"])
 def test_make_passes_the_version_as_text(version):
     made = subprocess.run(
         ["make", "wheel", f"TF={version}"], cwd=ROOT, capture_output=True, text=True
     )
     assert made.returncode != 0
-    assert "Unknown TensorFlow version" in made.stderr
+    assert (f"version {version!r}." if version else "TF=2.3 for make") in made.stderr
     assert not (ROOT / "injected").exists()
 
 
@@ -120,6 +120,7 @@ def test_render_writes_each_patch_and_the_workspace(samebits):
 
 
 @pytest.mark.parametrize(("flags", "step"), [([], 1), (["--amend"], 0)])
+@pytest.mark.usefixtures("releases_up_to_2_7")
 def test_a_stale_revision_fails_until_it_is_locked(samebits, project, flags, step):
     before = revisions.read(project)
     assert samebits("patches", "check").code == 0
@@ -133,7 +134,18 @@ def test_a_stale_revision_fails_until_it_is_locked(samebits, project, flags, ste
     samebits("patches", "lock", *flags)
     assert samebits("patches", "check").code == 0
     assert revisions.read(project)["2.3"].number == before["2.3"].number + step
-    assert revisions.read(project)["2.21"] == before["2.21"]
+    assert revisions.read(project)["2.7"] == before["2.7"]
+
+
+def test_check_can_try_the_patches_on_an_official_wheel(samebits, project, cached_miniature):
+    assert "patches apply to TensorFlow 2.3.4." in samebits("patches", "check", "--tf", "2.3").out
+    replace(project.libraries / "overlay-runtime/patch.toml", "as _module_util", "nowhere")
+    missed = samebits("patches", "check", "--tf", "2.3")
+    assert (missed.code, "does not apply to tensorflow/__init__.py" in missed.err) == (1, True)
+
+
+def test_render_needs_no_index(samebits):
+    assert "rendered-2.2.1+det." in samebits("render", "2.2.1", "--offline").out
 
 
 def test_a_full_disk_is_explained(samebits, monkeypatch):

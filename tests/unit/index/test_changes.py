@@ -35,7 +35,7 @@ def test_add_says_what_it_did(index, wheel, root):
 def test_the_same_bytes_again_touch_nothing(index, published, wheel, root):
     before = identities(root)
     makers.write_report(wheel, lambda stored: stored["hosts"][0].update(seconds=2))
-    assert "Published already" in index("add", wheel).out
+    assert "Already published" in index("add", wheel).out
     assert identities(root) == before
 
 
@@ -64,7 +64,7 @@ def test_a_report_that_shows_more_is_added_and_changes_no_published_file(index, 
 
     for count, options in enumerate([{}, {"gpu": "H100, H100"}, {"gpu": "V100"}], 2):
         makers.write_report(wheel, **options)
-        assert "a further report" in index("add", wheel).out
+        assert "another report" in index("add", wheel).out
         assert len(listed(index)[0]["reports"]) == count
     assert [report["gpus"] for report in listed(index)[0]["reports"]] == [
         [],
@@ -75,7 +75,7 @@ def test_a_report_that_shows_more_is_added_and_changes_no_published_file(index, 
 
     makers.write_report(wheel, makers.leave_unproven)
     weaker = index("add", wheel, "--allow-unproven").out
-    assert "Published already" in weaker
+    assert "Already published" in weaker
     assert "unproven" not in weaker.partition("\n")[2]
     assert before.items() < identities(root).items()
     index("check")

@@ -23,14 +23,14 @@ COMMANDS = [["matrix"], ["gpu-kit"], ["simulate", "true"]]
     ("name", "message"),
     [
         ("notes.txt", "is not a TensorFlow wheel"),
-        ("six-1.16.0-py2.py3-none-any.whl", "is not a TensorFlow wheel: it is of six"),
+        ("six-1.16.0-py2.py3-none-any.whl", "is not a TensorFlow wheel: it is six"),
         (NAME.replace("manylinux2010_x86_64", "win_amd64"), "is for win_amd64"),
         (NAME.replace("manylinux2010", "macosx_10_14"), "is for macosx_10_14_x86_64"),
         (NAME.replace("2010_x86_64", "2014_aarch64"), "only Linux x86-64"),
-        (NAME.replace("cp38", "cp36"), "is for cp36, and samebits takes only"),
+        (NAME.replace("cp38", "cp36"), "is for cp36, and samebits needs"),
         (
             NAME.replace("2.3.4", "2.3.4+other"),
-            "is named for 2.3.4+other, but holds tensorflow-2.3.4",
+            "is named for 2.3.4+other, but contains tensorflow-2.3.4",
         ),
     ],
 )

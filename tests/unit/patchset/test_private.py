@@ -43,6 +43,7 @@ def test_they_follow_ours_by_name_or_by_their_own_series(samebits, monkeypatch):
     assert names(samebits) == [*ours, "b", "a"]
 
 
+@pytest.mark.usefixtures("releases_up_to_2_7")
 def test_they_are_applied_under_a_label_of_their_own(samebits, project, cached_miniature):
     def version():
         checked = samebits("patches", "check", "--json", "--patches", "team")

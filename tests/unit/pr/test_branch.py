@@ -106,7 +106,7 @@ def test_a_branch_that_is_being_rebased_is_left(prepare, checkout):
 
 def test_a_branch_of_the_users_with_that_name_is_left(prepare, checkout):
     git(checkout, "branch", BRANCH)
-    assert "is not samebits'" in prepare(code=2).err
+    assert "was not made by samebits" in prepare(code=2).err
 
 
 def test_master_may_be_named(prepare, checkout):
@@ -122,7 +122,7 @@ def test_a_title_stays_text(prepare, checkout, tmp_path):
     assert git(checkout, "log", "-1", "--format=%s", BRANCH) == HOSTILE
     assert list(tmp_path.rglob("injected")) == []
     for bad in ("two\nlines", "x" * 257, " "):
-        assert "A title is one line" in prepare(f"--title={bad}", code=2).err
+        assert "title must be one line" in prepare(f"--title={bad}", code=2).err
 
 
 def test_make_passes_its_variables_as_text(checkout):

@@ -88,7 +88,7 @@ def test_the_second_pull_request_builds_on_what_the_first_merged(prepare, checko
     ("patch", "code", "why"),
     [
         ("resize-bilinear-grad", 1, "already, in TensorFlow 2.7."),
-        ("overlay-runtime", 1, "only for the overlay"),
+        ("overlay-runtime", 1, "applies only to wheels"),
         ("image-gather", 1, "is shared code"),
         ("resize-nearest", 2, "Did you mean"),
     ],

@@ -72,8 +72,8 @@ def test_speed_comes_only_from_the_kit_on_hardware(prepare, kit):
     assert "- bits: passed\n- sanitizer: not run\n" in text
     assert not re.search("CropAnd|Real hardware", text)
 
-    assert "other bytes" in prepare("--kit", kit(wheel={"sha256": "1" * 64}), code=1).err
-    assert "no times" in prepare("--kit", kit(device={"kind": "simulated"}), code=2).err
+    assert "a different wheel" in prepare("--kit", kit(wheel={"sha256": "1" * 64}), code=1).err
+    assert "no timings" in prepare("--kit", kit(device={"kind": "simulated"}), code=2).err
     assert "failed checks" in prepare("--kit", kit(checks={"bits": ["wrong"]}), code=1).err
 
 
@@ -100,7 +100,7 @@ def test_a_report_that_does_not_prove_it_makes_no_branch(prepare, checkout, whee
 
 def test_a_report_of_another_text_of_the_patch_is_refused(prepare, project, wheel):
     replace(project.libraries / "stable-grouping/group.h", "Stable", "Changed")
-    assert "another text of stable-grouping" in prepare(patch=CROP, code=1).err
+    assert "a different version of stable-grouping" in prepare(patch=CROP, code=1).err
     prepare()
     gate.path_beside(wheel).unlink()
     assert "has no report" in prepare(code=1).err
@@ -111,10 +111,10 @@ def test_an_edited_description_is_never_lost(prepare, kit):
     description.write_text("My words.")
     prepare()
     assert description.read_text() == "My words."
-    assert "Your edited one is now" in prepare("--kit", kit()).err
+    assert "Your edited copy is now" in prepare("--kit", kit()).err
     (kept,) = description.parent.glob("*.edited-*")
     assert (kept.read_text(), "µs" in description.read_text()) == ("My words.", True)
-    assert "Your edited one" not in prepare().err
+    assert "Your edited copy" not in prepare().err
 
 
 def test_text_stays_text_in_markdown():

@@ -88,7 +88,7 @@ def test_a_commit_of_somebody_elses_is_not_pushed_over(send, prepare, checkout, 
     send()
     theirs = somebody_pushes(fork)
     git(checkout, "fetch", "--quiet", "mine")  # This would defeat a lease that names no commit.
-    assert f"yours lacks:\n  {theirs[:7]} A maintainer's\n" in send(code=2).err
+    assert f"your branch lacks:\n  {theirs[:7]} A maintainer's\n" in send(code=2).err
     assert tip(fork) == theirs
 
     git(checkout, "branch", "--force", BRANCH, theirs)
@@ -136,7 +136,7 @@ def test_only_what_was_prepared_is_sent(send, prepare, checkout, fork):
     git(checkout, "branch", "--force", BRANCH, "master")
     assert "has moved since" in send(code=2).err
     RECORD.unlink()
-    assert "There is no pull request" in send(code=2).err
+    assert "There is no prepared pull request" in send(code=2).err
     assert tip(fork) == ""
 
 
@@ -156,7 +156,7 @@ def test_each_refusal_is_explained_and_sending_again_recovers(send, fork, github
         ("POST", (403, {}, {"message": f"Not for {TOKEN}"}), 2, "allowed to write"),
         ("POST", (422, {}, EXISTS), 2, "422: Validation Failed: It exists."),
         ("POST", (502, {}, "<html>"), 3, "502: no reason"),
-        ("GET", (200, {}, "<html>"), 3, "as GitHub would"),
+        ("GET", (200, {}, "<html>"), 3, "in GitHub's format"),
     ]:
         github.replies[method] = reply
         assert said in send(code=code).err
@@ -202,7 +202,7 @@ def test_the_token_may_be_ghs_and_never_goes_in_the_clear(tmp_path, monkeypatch)
     (tmp_path / "gh").chmod(0o755)
     token = GitHub.of("https://api.github.example", "a/b").token
     assert token == "auth,token,--hostname=github.example"
-    with pytest.raises(InputError, match="not the URL"):
+    with pytest.raises(InputError, match="not an API's URL"):
         GitHub.of("http://[::1", "a/b")
-    with pytest.raises(InputError, match="only to an https URL"):
+    with pytest.raises(InputError, match="must be an https URL"):
         GitHub.of("http://api.github.example", "a/b")

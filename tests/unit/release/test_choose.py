@@ -105,7 +105,7 @@ def test_pythons_as_people_write_them(project, text):
 
 @pytest.mark.parametrize("text", ["3.6", "2.7", "3.1", "3", "pypy"])
 def test_an_unknown_python_lists_the_known(project, text):
-    with pytest.raises(InputError, match=r"Known: 3\.7, 3\.8, 3\.9, 3\.10, "):
+    with pytest.raises(InputError, match=r"Write one of 3\.7, 3\.8, 3\.9, 3\.10, "):
         choose.python_version(project, text)
 
 

@@ -27,7 +27,7 @@ def test_a_row_inherits_what_it_does_not_state(project):
 
 @pytest.mark.parametrize("wanted", ["1.13", "1.16", "0.12.1"])
 def test_an_unknown_line_lists_the_known(project, wanted):
-    with pytest.raises(InputError, match=r"Known lines: 1\.14, 1\.15, 2\.0, "):
+    with pytest.raises(InputError, match=r"Supported versions: 1\.14, 1\.15, 2\.0, "):
         resolve(project, wanted)
 
 

@@ -57,7 +57,7 @@ def test_channels(text, kind):
     ids=lambda text: text[:20],
 )
 def test_what_is_no_version_is_refused(text):
-    with pytest.raises(InputError, match="Write a line such as"):
+    with pytest.raises(InputError, match="Write a minor version such as"):
         parse(text)
 
 

@@ -214,7 +214,7 @@ def test_an_overlay_only_patch_is_left_out_with_a_warning(samebits, project, che
     path.write_text(path.read_text().partition("[[edits]]")[0])
     result = samebits("patches", "check", "--src", checkout, "--json")
     assert "resize-nearest-grad" not in json.loads(result.out)["patches"]
-    assert "resize-nearest-grad is only for official wheels" in result.err
+    assert "resize-nearest-grad has no edits for a source checkout" in result.err
 
 
 def test_a_url_gives_the_tag_that_is_wanted_and_is_remembered_offline(samebits, checkout):

@@ -69,7 +69,7 @@ def test_all_problems_are_reported_at_once(machine):
     with pytest.raises(ToolError) as raised:
         machine.check(OLD | {f"{PACKAGING}/build_pip_package.sh": "patchelf\n"}, "1.15.5")
     problems = str(raised.value).split("\n- ")[1:]
-    phrases = ["takes no GCC after 8", "gettid", "needs patchelf", "needs about 2 GiB"]
+    phrases = ["needs GCC 8 or older", "gettid", "needs patchelf", "needs about 2 GiB"]
     for problem, phrase in zip(problems, phrases, strict=True):
         cause, _remedy = problem.splitlines()
         assert phrase in cause
@@ -88,13 +88,13 @@ def test_the_newest_gcc_that_the_toolkit_takes_is_found(machine):
     too_new = machine.install("gcc", GNUC=12)
     compilers = {major: machine.install(f"gcc-{major}", GNUC=major) for major in (7, 8, 9)}
     assert machine.check(OLD, "2.3.4")["GCC_HOST_COMPILER_PATH"] == compilers[8]
-    with pytest.raises(ToolError, match="gcc is 12"):
+    with pytest.raises(ToolError, match="gcc is GCC 12"):
         machine.check(OLD, "2.3.4", GCC_HOST_COMPILER_PATH=too_new)
 
 
 def test_gettid_stops_only_the_lines_that_define_it(machine):
     machine.install("gcc", GNUC=8, GLIBC_MINOR=30)
-    with pytest.raises(ToolError, match=r"so does glibc 2\.30"):
+    with pytest.raises(ToolError, match=r"clashes with glibc 2\.30"):
         machine.check(OLD, "2.0.4")
     machine.check(OLD, "2.1.0rc0")
     machine.check(OLD | {"tensorflow/workspace.bzl": 'patch = "rename_gettid.patch"'}, "2.0.4")
@@ -115,7 +115,7 @@ def test_capabilities_must_embed_ptx(machine):
 
 def test_the_python_must_be_one_that_the_checkout_locks(machine):
     texts = {name.replace("3_11", "3_12"): text for name, text in NAMED.items()}
-    with pytest.raises(ToolError, match=r"Python 3\.11\.\n  Choose one of 3\.12\."):
+    with pytest.raises(ToolError, match=r"Python 3\.11\.\n  With --python, choose one of 3\.12\."):
         machine.check(texts, "2.22.0")
 
 
@@ -127,7 +127,7 @@ def test_bazels_version_must_be_known(machine):
 
 
 def test_a_space_in_the_path_is_refused(machine):
-    with pytest.raises(ToolError, match="Set SAMEBITS_CACHE to a folder with none"):
+    with pytest.raises(ToolError, match="Set SAMEBITS_CACHE to a path with no spaces"):
         machine.check(NAMED, "2.22.0", folder="a cache")
 
 

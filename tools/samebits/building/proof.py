@@ -43,7 +43,7 @@ class Proof:
             if off.our_calls:
                 yield f"{on.op}: our kernel ran with determinism off"
             if on.our_calls != RERUNS:
-                yield f"{on.op}: our kernel ran {on.our_calls} of {RERUNS} times with determinism on"
+                yield f"{on.op}: our kernel ran {on.our_calls} of {RERUNS} times, not every time"
             if not on.gpu_registrations:
                 yield f"{on.op}: no GPU kernel was replaced by ours"
 

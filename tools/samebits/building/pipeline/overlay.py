@@ -24,7 +24,7 @@ from samebits.model.patchset.series import patches_for
 from samebits.model.release import metadata, vendor
 from samebits.model.release.layout import Layout
 from samebits.model.release.stock import Stock, stock_wheel
-from samebits.model.release.table import Release, release_of, resolve
+from samebits.model.release.table import Release, release_of
 from samebits.model.release.wheel_name import WheelName
 from samebits.running.runner import environment
 
@@ -37,15 +37,11 @@ class Overlay:
     patch_set: PatchSet
 
     @classmethod
-    def of(cls, project: Project, cache: Cache, stock: Stock) -> "Overlay":
-        release = release_of(project, stock.name.version)
-        return cls(project, cache, stock, render_patch_set(project, release))
-
-    @classmethod
-    def of_version(cls, project: Project, cache: Cache, text: str) -> "Overlay":
-        """For `export`, which reads no wheel. Its `stock` is only the nearest pinned one."""
-        release = resolve(project, text)
-        stock = Stock.pinned(project, release)
+    def of(
+        cls, project: Project, cache: Cache, stock: Stock, release: Release | None = None
+    ) -> "Overlay":
+        """Only `export`, which reads no wheel, can use another `release` than the stock's."""
+        release = release or release_of(project, stock.name.version)
         return cls(project, cache, stock, render_patch_set(project, release))
 
     @property

@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from samebits.base import progress
 from samebits.base.cache import Cache
 from samebits.base.errors import InputError
 from samebits.base.project import DIST, Project
 from samebits.building.compile.flags import BazelFlags
-from samebits.building.pipeline.delivery import Built
-from samebits.building.pipeline.overlay import Overlay
-from samebits.building.pipeline.route import Route
-from samebits.building.pipeline.source import Source
 from samebits.model.release import choose, wanted
 from samebits.model.release.stock import Stock
+from samebits.model.release.table import resolve
+
+if TYPE_CHECKING:
+    from samebits.building.pipeline.delivery import Built
+    from samebits.building.pipeline.route import Route
 
 
 @dataclass(frozen=True)
@@ -30,21 +32,26 @@ class Target:
     def is_named(self) -> bool:
         return bool(self.tf or self.src or self.from_wheel)
 
-    def route(self, *, needs_wheel: bool = True) -> Route:
+    def route(self, *, needs_wheel: bool = True) -> "Route":
         """Without `needs_wheel`, the release table alone resolves the version, with no network."""
         project, cache = self.project, self.cache
         python = choose.python_version(project, self.python) if self.python else None
+        # A route is imported only once it is chosen, so that --help and a typo answer quickly.
         route: Route
         if self.src:
+            from samebits.building.pipeline.source import Source
+
             route = Source.of(project, cache, self.src, self.tf, python)
-        elif needs_wheel:
-            route = Overlay.of(project, cache, self._stock(python))
         else:
-            route = Overlay.of_version(project, cache, self.tf or "")
+            release = None if needs_wheel else resolve(project, self.tf or "")
+            stock = Stock.pinned(project, release) if release else self._stock(python)
+            from samebits.building.pipeline.overlay import Overlay
+
+            route = Overlay.of(project, cache, stock, release)
         progress.warn(route.release.warning, *route.warnings())
         return route
 
-    def build(self, out: Path = DIST) -> Built:
+    def build(self, out: Path = DIST) -> "Built":
         return self.route().build(out, self.flags)
 
     def _stock(self, python: str | None) -> Stock:

@@ -91,7 +91,7 @@ def _python(facts: _Facts) -> Iterator[str]:
     if known and facts.order.python_version not in known:
         yield (
             f"This checkout has no requirements lock for Python {facts.order.python_version}.\n"
-            f"Give --python one of {', '.join(known)}."
+            f"With --python, choose one of {', '.join(known)}."
         )
 
 

@@ -158,7 +158,7 @@ def _capabilities(traits: Traits, host: Host, user: Mapping[str, str]) -> str | 
         try:
             *older, newest = _supported_by(Version(cuda))
         except InvalidVersion:
-            raise InputError(f"HERMETIC_CUDA_VERSION={cuda[:80]} is not like 12.5.1.") from None
+            raise InputError(f"HERMETIC_CUDA_VERSION={cuda[:80]} is not a version.") from None
         return ",".join([*(f"sm_{number}" for number in older), f"compute_{newest}"])
     if host.toolkit:
         numbers = _supported_by(host.toolkit.version)

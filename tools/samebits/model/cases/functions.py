@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from samebits.base import documents
@@ -34,6 +33,8 @@ def call(folder: Path, name: str, case: str, /, *arguments: object, **keywords: 
 
 def draw(folder: Path, name: str, case: str, dtype: str, sizes: Values) -> dict[str, Any]:
     """The same for every wheel, process and device, and different for every case."""
+    import ml_dtypes  # Here, because importing it takes most of a second.
+
     rng = np.random.RandomState(list(hashlib.sha256(case.encode()).digest()))
     element = np.dtype(ml_dtypes.bfloat16 if dtype == "bfloat16" else dtype)
     return {**call(folder, name, case, rng, element, **sizes)}

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes
 from numpy.typing import NDArray
 
 from samebits.base import process
@@ -84,6 +83,8 @@ class Worker:
 
     def ask(self, name: str, *arguments: object) -> Any:
         """Calls a function of inside/serve.py."""
+        import ml_dtypes  # Slow to import.
+
         assert self.child.stdin is not None
         assert self.child.stdout is not None
         deadline = time.monotonic() + self.timeout

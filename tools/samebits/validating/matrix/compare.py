@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import ml_dtypes
 import numpy as np
 
 from samebits.running.runner.worker import Array
@@ -41,6 +40,8 @@ def beyond_rounding(actual: Array, reference: Array, tolerance: float) -> Differ
 
 
 def epsilon(array: Array) -> float:
+    import ml_dtypes  # Slow to import.
+
     return 0 if array.dtype.kind in "biu" else float(ml_dtypes.finfo(array.dtype).eps)
 
 
