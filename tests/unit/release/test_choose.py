@@ -16,6 +16,13 @@ from tests.support import stock_of, write_miniature_wheel
 
 
 @pytest.fixture
+def few_pythons(project):
+    """Each Python that has no wheel costs a run of pip."""
+    for lock in project.locks.glob("python-3.1*"):
+        lock.unlink()
+
+
+@pytest.fixture
 def find(project, cache, index):
     def run(text, python=None, offline=False):
         return choose.from_index(project, replace(cache, offline=offline), text, python)
@@ -31,7 +38,7 @@ def test_a_pinned_wheel_needs_no_index(find, project, text, python, line):
     assert find(text, python, offline=True) == stock_of(project, line)
 
 
-def test_another_release_is_unpinned_and_says_so(find, index, project, cache):
+def test_another_release_is_unpinned_and_says_so(find, index, few_pythons, project, cache):
     wheel = index.publish("tensorflow-2.3.1", "37")
     stock = find("2.3.1")
     assert (stock.filename, stock.sha256) == (wheel.name, digests.of_file(wheel))
@@ -63,17 +70,13 @@ def test_channels_and_lines_take_the_newest_that_suits(find, index):
     assert str(find("nightly", offline=True).name.version) == "2.99.0.dev1"
 
 
-def test_a_python_with_no_wheel_lists_those_with_one(find, index, project):
-    for lock in project.locks.glob("python-3.1*"):
-        lock.unlink()  # Each costs a question to pip.
+def test_a_python_with_no_wheel_lists_those_with_one(find, index, few_pythons):
     index.publish("tensorflow-2.3.4", "37")
     with pytest.raises(InputError, match=r"no wheel for Python 3\.9\.\nIt has wheels for 3\.7\.$"):
         find("2.3", "3.9")
 
 
-def test_a_dev_version_that_is_gone_offers_from_wheel(samebits, index, project):
-    for lock in project.locks.glob("python-3.1*"):
-        lock.unlink()
+def test_a_dev_version_that_is_gone_offers_from_wheel(samebits, index, few_pythons):
     result = samebits("wheel", "2.2.0-dev20200428")
     assert result.code == 2
     assert "no Linux x86-64 wheel of tf-nightly 2.2.0.dev20200428" in result.err

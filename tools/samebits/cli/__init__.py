@@ -58,7 +58,7 @@ class _LazyGroup(click.Group):
 @click.group(
     cls=_LazyGroup,
     commands=[click.Command(name, short_help=summary) for name, summary in _COMMANDS.items()],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="samebits", prog_name="samebits")
 def samebits() -> None:

@@ -28,15 +28,10 @@ from samebits.validating.matrix.subject import Subject
     type=click.Choice(get_args(Part)),
     multiple=True,
     default=["cpu", "overhead"],
-    show_default=True,
     help="What to measure.",
 )
 @click.option(
-    "--rounds",
-    type=click.IntRange(3, 1000),
-    default=9,
-    show_default=True,
-    help="How many times to time each wheel.",
+    "--rounds", type=click.IntRange(3, 1000), default=9, help="How many times to time each wheel."
 )
 @click.option("--out", type=FOLDER, help="Where to write.  [default: beside the wheel]")
 @json_option

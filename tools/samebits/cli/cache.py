@@ -29,14 +29,9 @@ def list_(project: Project, as_json: bool) -> None:
 
 
 @cache.command()
+@click.option("--tf", "versions", metavar="VERSION", multiple=True, help="Remove its files.")
 @click.option(
-    "--tf", "versions", metavar="VERSION", multiple=True, help="Remove this minor version's files."
-)
-@click.option(
-    "--unused",
-    metavar="DAYS",
-    type=click.IntRange(0, 100_000),
-    help="Remove what has not been used for this many days.",
+    "--unused", metavar="DAYS", type=click.IntRange(0, 100_000), help="Remove files idle that long."
 )
 @click.option("--all", "everything", is_flag=True, help="Remove everything.")
 @click.option("--dry-run", is_flag=True, help="Only list what would be removed.")

@@ -14,9 +14,7 @@ from samebits.validating.matrix.subject import Subject
 @click.command()
 @takes_target(*WHICH, *HOW)
 @wheel_option
-@click.option(
-    "--out", type=FOLDER, default=DIST / "gpu-kit", show_default=True, help="Where to write."
-)
+@click.option("--out", type=FOLDER, default=DIST / "gpu-kit", help="Where to write.")
 def gpu_kit(target: Target, wheel: Path | None, out: Path) -> None:
     """Write a kit that checks a wheel's kernels on a real GPU. The version TF defaults to 2.3."""
     if not target.is_named and wheel is None:

@@ -82,9 +82,7 @@ def takes_destination(command: Command) -> Command:
         is_flag=True,
         help="Accept patches whose tests the unpatched wheel passed too.",
     )
-    @click.option(
-        "--require-gpu", is_flag=True, help="Refuse a wheel that has not passed on a real GPU."
-    )
+    @click.option("--require-gpu", is_flag=True, help="Require a pass on a real GPU.")
     @wraps(command)
     def with_destination(
         *given: Any,
@@ -108,9 +106,7 @@ def index() -> None:
 @index.command()
 @click.argument("wheel", type=FILE)
 @takes_destination
-@click.option(
-    "--report", metavar="FILE", type=FILE, help="Its JSON report.  [default: beside the wheel]"
-)
+@click.option("--report", metavar="FILE", type=FILE, help="Its report.  [default: beside it]")
 @json_option
 @click.pass_obj
 def add(
@@ -174,22 +170,14 @@ def check_(project: Project, folder: Folder, repair: bool, as_json: bool) -> Non
             click.echo("A change was interrupted. The next change, or --repair, completes it.")
     if found.faults:
         remedies = dict.fromkeys(REMEDIES[fault] for fault in found.faults.values())
-        raise VerdictError(
-            f"Problems found in {folder.root}: {len(found.faults)}.", "\n".join(remedies)
-        )
+        raise VerdictError(f"Problems in {folder.root}: {len(found.faults)}.", "\n".join(remedies))
     click.echo(f"No problems found in {folder.root}. Wheels: {found.wheels}.", err=as_json)
 
 
 @index.command()
 @_index_option()
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8080,
-    show_default=True,
-    help="0 picks a free port.",
-)
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8080, help="0 picks a free port.")
 def serve(folder: Folder, host: str, port: int) -> None:
     """Serve the index over HTTP, until interrupted."""
     from samebits.shipping.index import server  # Here, so that no other command waits for werkzeug.

@@ -29,9 +29,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 @takes_target(*WHICH, *HOW)
 @wheel_option
 @click.option("--control", metavar="FILE", type=FILE, help="The unpatched wheel to compare with.")
-@click.option(
-    "--patch", "groups", metavar="NAME", multiple=True, help="Test only this patch or model."
-)
+@click.option("--patch", "groups", metavar="NAME", multiple=True, help="Only this patch or model.")
 @click.option(
     "--device",
     "devices",
@@ -47,15 +45,12 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
     help="Run only this cell, and write no reports. It may be a glob.",
 )
 @click.option("--shard", metavar="I/N", callback=_shard, help="Run only part I of N of the cases.")
-@click.option(
-    "--full", is_flag=True, help="Test combinations of the axes, with five times the reruns."
-)
+@click.option("--full", is_flag=True, help="Combine the axes, with five times the reruns.")
 @click.option(
     "--timeout",
     metavar="SECONDS",
     type=click.IntRange(1, 86400),
     default=session.TIMEOUT,
-    show_default=True,
     help="How long a cell may run before it counts as hung.",
 )
 @click.option("--out", type=FOLDER, help="Where to write.  [default: beside the wheel]")

@@ -90,9 +90,7 @@ def table(project: Project, as_json: bool) -> None:
 
 
 @patches.command()
-@takes_target(
-    src_option, click.option("--tf", metavar="VERSION", help="The version to try them on.")
-)
+@takes_target(src_option, click.option("--tf", metavar="VERSION", help="Try them on this version."))
 @json_option
 def check(target: Target, as_json: bool) -> None:
     """Check that every line's patch set renders, has its cases, and matches its revision.

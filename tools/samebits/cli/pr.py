@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,11 +15,7 @@ from samebits.shipping.pr.record import Folder
 from samebits.shipping.pr.send import send
 
 _out_option = click.option(
-    "--out",
-    type=FOLDER,
-    default=DIST / "pr",
-    show_default=True,
-    help="Where descriptions are kept.",
+    "--out", type=FOLDER, default=DIST / "pr", help="The descriptions' folder."
 )
 
 
@@ -36,28 +33,16 @@ def pr() -> None:
 )
 @click.option("--base", metavar="REF", help="Upstream's master branch.  [default: master]")
 @click.option("--title", help="Use this title, not the one in patch.toml.")
-@click.option(
-    "--wheel", "wheels", type=FILE, multiple=True, help="Cite this wheel's matrix report."
-)
+@click.option("--wheel", "wheels", type=FILE, multiple=True, help="Cite this wheel's report.")
 @click.option("--kit", metavar="FILE", type=FILE, help="Cite the GPU kit's JSON results.")
 @click.option("--test", is_flag=True, help="Build the branch, and run the tests that it adds.")
 @_out_option
 @json_option
-def prepare_(
-    target: Target,
-    name: str,
-    base: str | None,
-    title: str | None,
-    wheels: tuple[Path, ...],
-    kit: Path | None,
-    test: bool,
-    out: Path,
-    as_json: bool,
-) -> None:
+def prepare_(target: Target, as_json: bool, **options: Any) -> None:
     """Make a branch and a description for PATCH. Nothing is sent."""
-    if wheels and target.tf:
+    if options["wheels"] and target.tf:
         raise click.UsageError("Give --tf or --wheel, not both.")
-    done = prepare(target, name, out, base=base, title=title, wheels=wheels, kit=kit, test=test)
+    done = prepare(target, **options)
     if as_json:
         print_json(
             branch=done.branch.name,
@@ -73,33 +58,17 @@ def prepare_(
 
 @pr.command("send")
 @click.argument("name", metavar="PATCH")
-@click.option(
-    "--fork", metavar="REMOTE|URL", help="Where to push.  [default: the remote that you own]"
-)
-@click.option("--repo", default="tensorflow/tensorflow", show_default=True, metavar="OWNER/NAME")
-@click.option("--into", default="master", show_default=True, metavar="BRANCH")
-@click.option(
-    "--api", default=github.API, envvar="GITHUB_API_URL", show_default=True, metavar="URL"
-)
-@click.option(
-    "--replace", metavar="COMMIT", help="Overwrite this commit, which someone else pushed."
-)
+@click.option("--fork", "location", metavar="REMOTE|URL", help="[default: the remote that you own]")
+@click.option("--repo", default="tensorflow/tensorflow", metavar="OWNER/NAME")
+@click.option("--into", default="master", metavar="BRANCH")
+@click.option("--api", default=github.API, envvar="GITHUB_API_URL", metavar="URL")
+@click.option("--replace", metavar="COMMIT", help="Overwrite this commit of someone else's.")
 @click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 @_out_option
 @json_option
-def send_(
-    name: str,
-    fork: str | None,
-    repo: str,
-    into: str,
-    api: str,
-    replace: str | None,
-    yes: bool,
-    out: Path,
-    as_json: bool,
-) -> None:
+def send_(name: str, out: Path, yes: bool, as_json: bool, **options: Any) -> None:
     """Push PATCH's prepared branch to your fork, and open or update a draft pull request."""
-    sent = send(Folder(out / name), fork, api, repo, into, replace, lambda: yes or _confirmed())
+    sent = send(Folder(out / name), confirm=lambda: yes or _confirmed(), **options)
     pull = sent.pull
     if as_json:
         print_json(url=pull.html_url, number=pull.number, tip=sent.tip, opened=sent.is_new)

@@ -13,7 +13,7 @@ from samebits.shipping.index.publish import build_and_admit
 @click.command()
 @takes_target(*WHICH, *HOW)
 @takes_destination
-@click.option("--out", type=FOLDER, default=DIST, show_default=True, help="Where to put the wheel.")
+@click.option("--out", type=FOLDER, default=DIST, help="Where to put the wheel.")
 @json_option
 def publish(target: Target, destination: Destination, out: Path, as_json: bool) -> None:
     """Build the wheel for TensorFlow version TF, run its matrix, and publish it if that passes."""

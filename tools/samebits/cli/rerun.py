@@ -10,12 +10,7 @@ from samebits.diagnosing.rerun.runs import Program
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option(
-    "-n",
-    "--runs",
-    type=click.IntRange(2, 1000),
-    default=3,
-    show_default=True,
-    help="How many runs to compare.",
+    "-n", "--runs", type=click.IntRange(2, 1000), default=3, help="How many runs to compare."
 )
 @click.option("--steps", type=click.IntRange(1), help="Stop each run after this many steps.")
 @patches_option

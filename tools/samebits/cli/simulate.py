@@ -4,25 +4,16 @@ from pathlib import Path
 import click
 
 from samebits.base.project import Project
-from samebits.cli.common import offline_option, patches_option, user_cache
+from samebits.cli.common import FILE, offline_option, patches_option, user_cache
 from samebits.validating.simulate import run
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option(
-    "--wheel",
-    required=True,
-    type=click.Path(path_type=Path),
-    help="The TensorFlow wheel to install, patched or not.",
+    "--wheel", required=True, type=FILE, help="The TensorFlow wheel to install, patched or not."
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**64 - 1),
-    help="Seeds the order of GPU threads.  [default: random]",
-)
-@click.option(
-    "--gpus", type=click.IntRange(1, 8), default=2, show_default=True, help="How many GPUs."
-)
+@click.option("--seed", type=click.IntRange(0, 2**64 - 1), help="Fixes the order of GPU threads.")
+@click.option("--gpus", type=click.IntRange(1, 8), default=2, help="How many GPUs.")
 @patches_option
 @offline_option
 @click.argument("command", nargs=-1, required=True)

@@ -47,18 +47,12 @@ def _flags_option(name: str, what: str) -> Callable[[Command], Command]:
 
 
 tf_argument = click.argument("tf", required=False)
-src_option = click.option(
-    "--src", metavar="DIR|URL", help="Patch this git checkout of TensorFlow, not a wheel."
-)
+src_option = click.option("--src", metavar="DIR|URL", help="Patch this TensorFlow git checkout.")
 WHICH = [
     tf_argument,
     src_option,
-    click.option(
-        "--python", metavar="3.N", help="The wheel's Python.  [default: from the release table]"
-    ),
-    click.option(
-        "--from-wheel", metavar="FILE", type=FILE, help="Patch this wheel, not a download."
-    ),
+    click.option("--python", metavar="3.N", help="The wheel's Python, if not the usual one."),
+    click.option("--from-wheel", metavar="FILE", type=FILE, help="Patch this local wheel."),
 ]
 HOW = [
     _flags_option("--bazel-flags", "Flags for `bazel build`, such as --remote_cache=URL."),

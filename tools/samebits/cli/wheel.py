@@ -10,7 +10,7 @@ from samebits.cli.target import HOW, WHICH, require_named, takes_target
 
 @click.command()
 @takes_target(*WHICH, *HOW)
-@click.option("--out", type=FOLDER, default=DIST, show_default=True, help="Where to put the wheel.")
+@click.option("--out", type=FOLDER, default=DIST, help="Where to put the wheel.")
 @json_option
 def wheel(target: Target, out: Path, as_json: bool) -> None:
     """Build the deterministic wheel for TensorFlow version TF, and check that its kernels run.

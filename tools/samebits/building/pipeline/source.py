@@ -148,7 +148,9 @@ class Source:
         return [patch for patch in patches_for(self.project, self.release) if patch.name in names]
 
     def _commit(self, checkout: Checkout) -> str:
-        return checkout.repository.commit(checkout.commit, plan(self.patches, checkout.read))
+        has_moved = checkout.commit != self.checkout.commit  # Since the patches were tried.
+        commits = plan(self.patches, checkout.read) if has_moved else self.commits
+        return checkout.repository.commit(checkout.commit, commits)
 
     def _patched_clone(self) -> tuple[Clone, str]:
         clone = self.clone or Clone.of(self.cache, self.location, None)

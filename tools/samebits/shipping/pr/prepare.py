@@ -36,7 +36,6 @@ def prepare(
     target: Target,
     name: str,
     out: Path,
-    *,
     base: str | None,
     title: str | None,
     wheels: Sequence[Path],
