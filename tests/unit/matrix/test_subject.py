@@ -53,7 +53,7 @@ def test_a_truncated_or_missing_file_is_bad_input(samebits, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ([], "either"),
+        ([], "--wheel FILE"),
         (["2.3", "--wheel", "x"], "either"),
         *[(["2.3", "--shard", shard], "I/N") for shard in ("0/2", "3/2", "1", "a/b")],
         (["2.3", "--timeout", "nan"], "timeout"),
