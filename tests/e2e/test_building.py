@@ -100,14 +100,14 @@ def test_from_git_with_a_cold_cache_interrupted_offline_and_sharing_a_remote_cac
     for step in ("Downloading the official", "Installing compilers"):
         interrupt(start("wheel", "2.3"), step)
     finish(start("fetch", "2.3"))
-    interrupt(offline("wheel", "2.3", shared), "Proving")
+    interrupt(offline("wheel", "2.3", shared), "Checking that the patched")
 
     # With all that was built pruned, only the server can know these actions.
     finish(start("cache", "prune"))
     both = [offline("wheel", "2.3", shared) for _ in range(2)]
     waited, built = sorted(map(finish, both), key=len)
     assert "Up to date" in waited
-    assert "switch on:   1" in built
+    assert "determinism on:   1" in built
     assert re.search(r"Bazel: \d+ processes: \d\d+ remote cache hit, 1 internal\.\n", built), built
 
     (wheel,) = (folder / "dist").iterdir()
@@ -172,7 +172,7 @@ def test_from_a_folder_and_over_a_damaged_wheel(install, clone, tmp_path):
         ),
         ("templates/lib/overlay-runtime/exports.cc", "return true;", "oops;", 3, "error: 'oops'"),
     ],
-    ids=["takeover-without-effect", "float-atomic", "compile-error"],
+    ids=["override-without-effect", "float-atomic", "compile-error"],
 )
 def test_a_bad_build_gives_no_wheel(project, tmp_path, capsys, path, old, new, code, message):
     keep_only(project, "resize-nearest-grad")

@@ -33,7 +33,7 @@ def url(ours, tmp_path_factory):
     options = ["--index", root, "--out", ours.wheel.parent, "--json"]
     published = check([*clients.SAMEBITS, "publish", "2.3", *options], env=variables())
     assert json.loads(published.stdout)["added"] == "wheel"
-    assert "Using the report of these same bytes" in published.stderr
+    assert "Using this wheel's existing report" in published.stderr
     check([*clients.SAMEBITS, "index", "check", "--index", root])
     with clients.serving(root) as address:
         yield f"{address}simple/"
@@ -45,7 +45,9 @@ def test_it_is_installed_with_its_hash_checked_and_repeats(ours, url, installer,
     version, target, pinned = ours.wheel.name.split("-")[1], tmp_path / "target", tmp_path / "pin"
     pinned.write_text(f"tensorflow=={version} --hash=sha256:{digests.of_file(ours.wheel)}")
     arguments = ["--index-url", url, "--require-hashes", "-r", pinned]
-    output, versions = clients.install(installer, target, *arguments, python=python_for(ours.release))
+    output, versions = clients.install(
+        installer, target, *arguments, python=python_for(ours.release)
+    )
     assert versions == [version], output
 
     # The environment lends it the dependencies.

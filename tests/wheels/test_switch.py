@@ -78,7 +78,7 @@ def test_the_call_works_at_any_time_even_on_a_traced_function(install):
     run(install(NEWEST), script)
 
 
-def test_a_failed_takeover_is_stock_with_the_switch_off(installed):
+def test_a_failed_load_is_stock_with_the_switch_off(installed):
     script = """
         assert op().numpy().sum() == 16
         in_session()
@@ -88,7 +88,7 @@ def test_a_failed_takeover_is_stock_with_the_switch_off(installed):
     run(installed, script, before=BROKEN)
 
 
-def test_a_failed_takeover_raises_with_the_switch_on(installed):
+def test_a_failed_load_raises_with_the_switch_on(installed):
     script = """
         os.environ["TF_DETERMINISTIC_OPS"] = "1"
         assert refused(in_session) and refused(op) and refused(op)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from samebits.base.errors import SamebitsError
-from samebits.building.apply.check import check_against_wheel
+from samebits.building.pipeline.target import Target
 from samebits.model.patchset import revisions
 from samebits.model.patchset.series import left_out, series
 from samebits.model.release.table import resolve
@@ -79,6 +79,7 @@ def test_they_follow_ours_by_name_or_by_their_own_series(samebits, monkeypatch):
     assert names(samebits) == [*ours, "b", "a"]
 
 
+@pytest.mark.usefixtures("releases_up_to_2_7")
 def test_they_are_applied_under_a_label_of_their_own(samebits, project, cached_miniature):
     def version():
         checked = samebits("patches", "check", "--json", "--patches", "team")
@@ -163,7 +164,7 @@ def test_a_misspelling_is_found_without_a_build(
     for path in team.private[0].glob(files):
         support.replace(path, old, new)
     with pytest.raises(SamebitsError, match=message):
-        check_against_wheel(team, cache, resolve(team, "2.3"))
+        Target(team, cache, "2.3").route().check()
 
 
 def test_a_new_patch_passes_its_check_or_says_what_to_fill_in(
@@ -171,10 +172,10 @@ def test_a_new_patch_passes_its_check_or_says_what_to_fill_in(
 ):
     def check(name):
         with_it = replace(project, private=(Path(name).resolve(),))
-        return check_against_wheel(with_it, cache, resolve(project, "2.3"))
+        return [patch.name for patch in Target(with_it, cache, "2.3").route().check().patches]
 
     assert samebits("patches", "new", "l2", "--op", "L2Loss").code == 0
-    assert check("l2") == cached_miniature.name
+    assert check("l2")[-1] == "l2"
     assert "exists already" in samebits("patches", "new", "l2", "--op", "L2Loss").err
     assert "already overrides AddN" in samebits("patches", "new", "add", "--op", "AddN").err
     assert "fill in multiples" in samebits("patches", "new", "tile", "--op", "Tile").out

@@ -45,7 +45,7 @@ def everything(folder):
 def test_each_layout_gets_the_in_tree_form(apply, tmp_path, layout, kernels, ops):
     result = apply(miniature.create_for_patching(layout, tmp_path / layout))
     assert result.code == 0, result.err
-    assert "upstream's text: matched tensorflow/tensorflow@" in result.out
+    assert "upstream's text: matched graphcore/tensorflow@" in result.out
     assert (OUT / kernels / "BUILD").read_text().count("kernels/deterministic:") == ops
     for stem in ("crop_and_resize_op", "resize_nearest_neighbor_op"):
         text = (OUT / kernels / f"{stem}.cc").read_text()
@@ -214,7 +214,7 @@ def test_an_overlay_only_patch_is_left_out_with_a_warning(samebits, project, che
     path.write_text(path.read_text().partition("[[overrides.sites]]")[0])
     result = samebits("patches", "check", "--src", checkout, "--json")
     assert "resize-nearest-grad" not in json.loads(result.out)["patches"]
-    assert "resize-nearest-grad is only for official wheels" in result.err
+    assert "resize-nearest-grad has no edits for a source checkout" in result.err
 
 
 def test_a_url_gives_the_tag_that_is_wanted_and_is_remembered_offline(samebits, checkout):

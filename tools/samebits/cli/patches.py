@@ -1,6 +1,5 @@
 import shlex
-from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import get_args
 
@@ -8,13 +7,12 @@ import click
 
 from samebits.base.errors import VerdictError
 from samebits.base.project import Project
-from samebits.building.apply.check import check_against_wheel, pinned_releases, releases_to_check
-from samebits.building.apply.plan import file_of
-from samebits.building.pipeline.source import Source
+from samebits.building.apply.check import pinned_releases, releases_to_check
+from samebits.building.pipeline.route import Route, describe
+from samebits.building.pipeline.target import Target
 from samebits.building.render import new_patch
-from samebits.building.render.patch import RenderedPatch, edits_of, render_patches
+from samebits.building.render.patch import edits_of, render_patches
 from samebits.building.render.patch_set import render_patch_set
-from samebits.building.source.checkout import Checkout
 from samebits.cli.common import (
     FOLDER,
     json_option,
@@ -24,15 +22,13 @@ from samebits.cli.common import (
     print_table,
     release_for,
     user_cache,
-    warn,
     wheel_option,
 )
-from samebits.cli.target import HOW, WHICH, Target, src_option, takes_target
+from samebits.cli.target import HOW, WHICH, src_option, takes_target, wheel_or_build
 from samebits.model.cases import catalog
 from samebits.model.cases.raw_ops import RawOps
-from samebits.model.patchset import coverage, revisions
-from samebits.model.patchset.parts import Edit, Route
-from samebits.model.patchset.series import Patch, find, left_out, patches_for, series
+from samebits.model.patchset import coverage, parts, revisions
+from samebits.model.patchset.series import Patch, find, patches_for, series
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import releases
 from samebits.validating.matrix.golden import record
@@ -85,7 +81,9 @@ def show(project: Project, name: str, as_json: bool) -> None:
         print_json(**_fields(patch))
         return
     manifest = patch.manifest
-    edits = dict.fromkeys(edit for route in get_args(Route) for edit in edits_of(patch, route))
+    edits = dict.fromkeys(
+        edit for route in get_args(parts.Route) for edit in edits_of(patch, route)
+    )
     click.echo(f"{patch.name}: {manifest.title}\n\n{manifest.why}\n")
     sections = {
         "TensorFlow": [manifest.tensorflow or "all"],
@@ -93,7 +91,7 @@ def show(project: Project, name: str, as_json: bool) -> None:
         "Upstream": [manifest.upstream] if manifest.upstream else [],
         "Requires": list(manifest.requires),
         "Templates": [template for group in manifest.files for template in group.templates],
-        "Edits": [line for edit in edits for line in _describe(edit, edit.file)],
+        "Edits": [line for edit in edits for line in describe(edit, edit.file)],
     }
     for heading, lines in sections.items():
         for index, line in enumerate(lines):
@@ -144,46 +142,43 @@ def new(project: Project, name: str, op: str, out: Path, is_public: bool, tf: st
 @click.argument("name")
 @takes_target(*WHICH, *HOW)
 @wheel_option
-def golden(project: Project, target: Target, name: str, wheel: Path | None) -> None:
+def golden(target: Target, name: str, wheel: Path | None) -> None:
     """Add missing digests to a patch's golden.json.
 
     It runs the cases of patch NAME on the wheel for TensorFlow version TF, or on --wheel FILE.
     It never changes a digest: if a result differs from one, it fails and writes nothing.
     """
+    project = target.project
     path = find(project, name).manifest_path.with_name("golden.json")
-    added = record(
-        project, user_cache(), Subject.of(project, target.wheel_or(project, wheel)), name
-    )
+    added = record(project, target.cache, Subject.of(project, wheel_or_build(wheel, target)), name)
     click.echo(f"Added {len(added)} digests to {path}." if added else "Every digest matches.")
 
 
 @patches.command()
-@takes_target(
-    src_option,
-    click.option("--tf", metavar="VERSION", help="Check against this version's wheel, or tag."),
-)
+@takes_target(src_option, click.option("--tf", metavar="VERSION", help="Try them on this version."))
 @json_option
-def check(project: Project, target: Target, as_json: bool) -> None:
+def check(target: Target, as_json: bool) -> None:
     """Check the patches, without building them.
 
     Every version's patches must render, have cases, and match their revision. The op names and
     anchors of private patches are tried on an official wheel, which may need a download.
 
-    With --src, check instead that the patches fit that checkout. It is not changed.
+    With --src or --tf, check instead that the patches apply to that checkout or official wheel.
     """
-    if target.src:
-        _check_source(target.source(project), as_json)
+    if target.is_named:
+        _check_fit(target.route(), as_json)
         return
+    project = target.project
     patch_sets = [render_patch_set(project, release) for release in releases(project)]
     for release in releases(project):
         catalog.of_patches(patches_for(project, release), release)
         catalog.of_models(project, release)
         render_patches(project, release, "source")
         render_patches(project, release, "upstream")
-    cache = user_cache()
-    chosen = [release_for(project, target.tf)] if target.tf else releases_to_check(project, cache)
-    wheels = [check_against_wheel(project, cache, release) for release in chosen]
-    warn(*dict.fromkeys(text for one in chosen for text in left_out(project, one, "overlay")))
+    tried = releases_to_check(project, target.cache)
+    for release in tried:
+        replace(target, tf=release.line).route().check()
+    wheels = [release.row.wheel for release in tried]
     stale = [patch_set.release.line for patch_set in patch_sets if not patch_set.is_locked]
     if as_json:
         print_json(
@@ -214,31 +209,14 @@ def lock(project: Project, amend: bool) -> None:
     revisions.write(project, locked)
 
 
-def print_anchors(patches: Sequence[RenderedPatch], checkout: Checkout) -> None:
-    for patch in patches:
-        for edit in patch.edits:
-            what, evidence = _describe(edit, file_of(edit, checkout.read))
-            click.echo(f"{patch.name}: {what}\n{evidence}")
-
-
-def _check_source(source: Source, as_json: bool) -> None:
-    checkout = source.checkout
+def _check_fit(route: Route, as_json: bool) -> None:
+    fit, version = route.check(), route.release.version
     if as_json:
-        names = [patch.name for patch in source.patches]
-        print_json(version=str(checkout.version), commit=checkout.commit, patches=names)
+        print_json(version=version, commit=fit.commit, patches=[one.name for one in fit.patches])
         return
-    print_anchors(source.patches, checkout)
-    click.echo(
-        f"\nAll {len(source.patches)} patches apply to TensorFlow {checkout.version} "
-        f"({checkout.commit[:10]})."
-    )
-
-
-def _describe(edit: Edit, file: str) -> tuple[str, str]:
-    limits = [edit.tensorflow, "pull requests" if edit.route == "upstream" else ""]
-    versions = f" ({', '.join(filter(None, limits))})" if any(limits) else ""
-    action = "remove " if edit.remove else ""
-    return f"{file}: {action}{edit.anchor}{versions}", f"  upstream's text: {edit.evidence}"
+    click.echo("\n".join(fit.anchors()))
+    commit = f" ({fit.commit[:10]})" if fit.commit else ""
+    click.echo(f"\nAll {len(fit.patches)} patches apply to TensorFlow {version}{commit}.")
 
 
 def _fields(patch: Patch, **more: str) -> dict[str, object]:

@@ -12,22 +12,20 @@ from samebits.validating.report.merge import merge
 from samebits.validating.report.model import Report
 
 
-@click.group("report")
-def reports() -> None:
+@click.group()
+def report() -> None:
     """Work with the reports of a matrix."""
 
 
-@reports.command("merge")
+@report.command("merge")
 @click.argument("shards", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--out", type=FOLDER, help="The merged report's folder.  [default: the first shard's]"
-)
+@click.option("--out", type=FOLDER, help="Where to write.  [default: beside the first shard]")
 @json_option
 @click.pass_obj
 def merge_(project: Project, shards: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
-    """Join the JSON reports of all the SHARDS of a matrix, and give its verdict."""
-    report = merge({path: storage.read(path) for path in shards})
-    conclude(project, report, out or shards[0].parent, as_json, report.wheel.filename)
+    """Merge the JSON reports of all the SHARDS of a matrix, and give the verdict."""
+    merged = merge({path: storage.read(path) for path in shards})
+    conclude(project, merged, out or shards[0].parent, as_json, merged.wheel.filename)
 
 
 def show(report: Report, as_json: bool, wheel: str) -> None:
@@ -53,12 +51,13 @@ def conclude(project: Project, report: Report, folder: Path, as_json: bool, whee
     if not as_json:
         click.echo("\n".join(["", *terminal.verdicts(report), "", *map(str, paths)]))
     require_no_failures(report)
-    count, partial = len(report.cells), messages.partiality(report)
+    count = sum(not cell.refused_by_xla for cell in report.cells)
+    partial = messages.partiality(report)
     if report.scope.shard:
         line = f"This shard's {count} cells passed. `samebits report merge` gives the verdict."
     elif report.verdict == "unproven":
         names = [name for name, verdict in report.verdicts.items() if verdict == "unproven"]
         raise VerdictError(f"No cell failed, but these are unproven: {', '.join(names)}.", partial)
     else:
-        line = f"All {count} cells passed. {partial}".strip()
+        line = f"No cell failed, and {count} cells passed. {partial}".strip()
     click.echo(line, err=as_json)

@@ -1,19 +1,16 @@
 """Finds a patch's mistakes without compiling it."""
 
-import zipfile
 from collections.abc import Sequence
+from pathlib import Path
 
 from samebits.base import documents
 from samebits.base.cache import Cache
 from samebits.base.errors import InputError
 from samebits.base.project import Project
-from samebits.building.apply.plan import plan
-from samebits.building.render.patch import render_patches
 from samebits.model.cases import catalog
 from samebits.model.cases.raw_ops import RawOps
 from samebits.model.patchset.series import patches_for, series
-from samebits.model.release.layout import Layout
-from samebits.model.release.stock import Stock, stock_wheel
+from samebits.model.release.stock import Stock
 from samebits.model.release.table import Release, releases
 
 
@@ -38,29 +35,18 @@ def releases_to_check(project: Project, cache: Cache) -> Sequence[Release]:
     return chosen
 
 
-def check_against_wheel(project: Project, cache: Cache, release: Release) -> str:
-    """Tries the anchors, op names and arguments on an official wheel, and returns its name."""
-    if not release.row.wheel:
-        raise InputError(f"No wheel of TensorFlow {release.version} is pinned.", "Name a release.")
-    wheel = stock_wheel(Stock.of_row(release.row), cache)
-    layout = Layout.of(wheel)
-    with zipfile.ZipFile(wheel) as archive:
-        members = {layout.path(name): name for name in archive.namelist()}
-        plan(
-            render_patches(project, release, "overlay"),
-            lambda path: archive.read(members[path]).decode() if path in members else None,
-        )
+def check_private_ops(project: Project, release: Release, wheel: Path) -> None:
+    """The wheel must have each op that they name, and it must take their cases' arguments."""
+    patches = [patch for patch in patches_for(project, release) if patch.is_private]
+    if not any(patch.manifest.ops for patch in patches):
+        return
     ops = RawOps(wheel)
-    patches = [
-        one for one in patches_for(project, release) if one.is_private or not project.private
-    ]
     for patch in patches:
         for op in patch.manifest.ops:
             ops.parameters(op, patch.manifest_path)
     for case in catalog.of_patches(patches, release):
         if isinstance(case, catalog.CallCase):
             _check_arguments(case, ops)
-    return wheel.name
 
 
 def _check_arguments(case: catalog.CallCase, ops: RawOps) -> None:

@@ -1,16 +1,13 @@
 """Takes a patch's golden digests from the cells of the matrix that will check them."""
 
-from samebits.base import progress
 from samebits.base.cache import Cache
 from samebits.base.errors import InputError, VerdictError
 from samebits.base.project import Project
 from samebits.model.cases import catalog, golden
+from samebits.validating.matrix import session
 from samebits.validating.matrix.plan import Selection
-from samebits.validating.matrix.run import Matrix
 from samebits.validating.matrix.subject import Subject
 from samebits.validating.report.model import Report
-
-_TIMEOUT = 120
 
 
 def record(project: Project, cache: Cache, subject: Subject, name: str) -> list[str]:
@@ -24,13 +21,7 @@ def record(project: Project, cache: Cache, subject: Subject, name: str) -> list[
     if not cases:
         raise InputError(f"{subject.path.name} lacks {name}, or that patch has no [[calls]].")
     cells = [f"{case.id}/{case.golden_device}/oracle" for case in cases]
-    matrix = Matrix.of(project, subject, Selection(groups=[name], cells=cells), ())
-    with (
-        matrix.stations(project, cache) as stations,
-        cache.own_folder("logs", "matrix") as logs,
-        progress.step(f"Running {len(cells)} cases"),
-    ):
-        found = digests_in(matrix.run(stations, logs, _TIMEOUT, lambda _: None))
+    found = digests_in(session.run(project, cache, subject, Selection(groups=[name], cells=cells)))
     golden.add(cases[0].folder, found)
     return [case.id for case in cases if not case.golden]
 
