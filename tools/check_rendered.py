@@ -10,7 +10,7 @@ from typing import get_args
 from samebits.base import files
 from samebits.base.project import Project
 from samebits.building.render.patch import render_patches
-from samebits.model.patchset.manifest import Route
+from samebits.model.patchset.parts import Route
 from samebits.model.release.table import releases
 from samebits.shipping.pr import style
 

@@ -1,7 +1,7 @@
 import pytest
 
 from samebits.building.apply.anchors import EditError, apply_edit
-from samebits.model.patchset.manifest import Edit
+from samebits.model.patchset.parts import Edit
 
 
 def edit(deps, rule="op"):

@@ -201,10 +201,10 @@ def check(target: Target, as_json: bool) -> None:
 @click.pass_obj
 def lock(project: Project, amend: bool) -> None:
     """Give each changed patch set its next revision."""
-    locked = revisions.read(project)
+    before, locked = revisions.read(project), {}
     for release in releases(project):
         digest = render_patch_set(project, release).public_digest
-        revision = locked[release.line] = revisions.after(locked.get(release.line), digest, amend)
+        revision = locked[release.line] = revisions.after(before.get(release.line), digest, amend)
         click.echo(f"{release.version}+det.{revision.number}")
     revisions.write(project, locked)
 

@@ -1,9 +1,9 @@
 """The format of patch.toml."""
 
-from typing import Self
+from typing import Any, Self
 
 from packaging.version import Version
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from samebits.base.documents import Document, Model, suggest
 from samebits.model.patchset.overrides import Override
@@ -20,8 +20,6 @@ from samebits.model.patchset.parts import (
     Routed,
 )
 from samebits.model.release.table import Line, Release
-
-__all__ = ["Edit", "Fault", "Manifest", "OneLine", "PatchName", "Proposal", "Route"]
 
 
 class Proposal(Ranged):
@@ -47,7 +45,7 @@ class Fault(Model):
         return bool(self.raises_from and Version(release.line) >= Version(self.raises_from))
 
 
-class Manifest(Document, Ranged):
+class Manifest(Document, Ranged, Routed):
     title: OneLine
     why: Prose
     ops: tuple[OpName, ...] = ()
@@ -61,6 +59,13 @@ class Manifest(Document, Ranged):
     files: tuple[Files, ...] = ()
     overrides: tuple[Override, ...] = ()
     edits: tuple[Edit, ...] = ()
+
+    @field_validator("files", "overrides", "edits", mode="before")
+    @classmethod
+    def _inherit_route(cls, parts: Any, manifest: ValidationInfo) -> Any:
+        if not (isinstance(parts, list) and (route := manifest.data.get("route"))):
+            return parts
+        return [{"route": route} | part if isinstance(part, dict) else part for part in parts]
 
     @model_validator(mode="after")
     def _names_its_own_ops(self) -> Self:

@@ -164,4 +164,6 @@ class Edit(Ranged, Routed):
     @property
     def evidence(self) -> str:
         """Which of upstream's own texts the anchor is known to match."""
+        if self.route == "overlay":
+            return "tried on the wheel by every build"
         return UNCHECKED if self.checked == UNCHECKED else f"matched {', '.join(self.checked)}"

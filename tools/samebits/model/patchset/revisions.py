@@ -28,9 +28,9 @@ def read(project: Project) -> dict[str, Revision]:
 
 
 def write(project: Project, revisions: Mapping[str, Revision]) -> None:
-    text = "# Written by `samebits patches lock`.\nformat = 1\n"
+    text = "# Written by `samebits patches lock`.\nformat = 1\n\n[line]\n"
     for line, revision in revisions.items():
-        text += f'\n[line."{line}"]\nnumber = {revision.number}\ndigest = "{revision.digest}"\n'
+        text += f'"{line}" = {{ number = {revision.number}, digest = "{revision.digest}" }}\n'
     with files.staged(path(project)) as staging:
         staging.write_text(text)
 

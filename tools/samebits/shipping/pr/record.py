@@ -9,7 +9,7 @@ from pydantic import Field
 from samebits.base import digests, documents, files
 from samebits.base.documents import Document, Model, Sha256
 from samebits.base.errors import InputError
-from samebits.model.patchset.manifest import OneLine, PatchName
+from samebits.model.patchset.parts import OneLine, PatchName
 
 ObjectId = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 

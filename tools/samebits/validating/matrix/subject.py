@@ -8,7 +8,7 @@ from samebits.base.cache import Cache
 from samebits.base.errors import InputError
 from samebits.base.project import Project
 from samebits.building.wheel.provenance import Provenance
-from samebits.model.patchset.manifest import Route
+from samebits.model.patchset.parts import Route
 from samebits.model.patchset.series import Patch, patches_for
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import Release, release_of
