@@ -2,12 +2,15 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
 from samebits.base import digests
 from tests.unit.index import clients
 from tests.wheels.harness import check, python_for, variables
+
+SAMEBITS = [sys.executable, "-m", "samebits"]
 
 # With the switch off, stock's kernel races on these threads.
 RERUN = """
@@ -31,10 +34,10 @@ def url(ours, tmp_path_factory):
     root = tmp_path_factory.mktemp("index")
     assert "cells passed" in ours.matrix
     options = ["--index", root, "--out", ours.wheel.parent, "--json"]
-    published = check([*clients.SAMEBITS, "publish", "2.3", *options], env=variables())
+    published = check([*SAMEBITS, "publish", "2.3", *options], env=variables())
     assert json.loads(published.stdout)["added"] == "wheel"
     assert "Using this wheel's existing report" in published.stderr
-    check([*clients.SAMEBITS, "index", "check", "--index", root])
+    check([*SAMEBITS, "index", "check", "--index", root])
     with clients.serving(root) as address:
         yield f"{address}simple/"
     shutil.rmtree(root)
