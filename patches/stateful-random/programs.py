@@ -50,7 +50,15 @@ def compiled_draws(place: Any) -> Any:
 
     first, reversed_, reseeded = draws(1, [5, 6]), draws(1, [6, 5]), draws(2, [5, 6])
     assert np.array_equal(first, reversed_), "the draws depend on more than their seeds"
-    return _distinct(first + reseeded)
+    # XLA compiles one function again for each shape, and for each value that gives a shape.
+    noise = tf.function(
+        lambda like, size: tf.random.uniform([tf.size(like) + size])[:4],
+        [tf.TensorSpec([None]), tf.TensorSpec([], tf.int32)],
+        autograph=False,
+        **flag,
+    )
+    sizes = [(4, 0), (5, 0), (4, 1), (4, 0)]
+    return _distinct(first + reseeded + [noise(tf.ones([n]), more) for n, more in sizes])
 
 
 def _pair(seed: int) -> Any:

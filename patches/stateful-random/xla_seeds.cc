@@ -1,9 +1,11 @@
 // Seeds the random ops of compiled functions, whose own seeds XLA ignores.
 //
-// Each executable counts its draws. Its key comes from the order in which
-// functions were compiled or, from 2.22, from a seed that each run takes from
-// the system. We replace both with a digest of the seeds in the function.
+// A function has an executable for each shape, which counts its own draws. Its
+// key comes from the order in which all functions were compiled or, from 2.22,
+// from a seed that each run takes from the system. We replace both with a hash
+// of the function's seeds and of how often it has been called on that device.
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <string>
@@ -21,24 +23,38 @@ namespace tensorflow {
 namespace deterministic {
 namespace {
 
-// Digests are summed, since the order of nodes and attributes is not fixed.
-// Names play no part: they are numbered in the order of tracing.
-class SeedDigests {
+// XLA takes 0 to mean no seed, and has room for 31 bits.
+int32_t SeedFrom(uint64_t digest, uint64_t count) {
+  return Mix(digest, count) >> 29 | 1;
+}
+
+class Launches {
  public:
-  uint64_t Of(OpKernelContext* launch) {
+  // The seed of this call, or 0 if none of its ops has one.
+  int32_t Next(OpKernelContext* launch) {
+    const NodeDef& node = launch->op_kernel().def();
+    const auto& library =
+        *launch->function_library()->GetFunctionLibraryDefinition();
     std::lock_guard<std::mutex> lock(mutex_);
-    return OfNode(*launch->function_library()->GetFunctionLibraryDefinition(),
-                  launch->op_kernel().def());
+    const uint64_t digest = OfNode(library, node);
+    if (digest == 0) return 0;
+    std::string name = launch->device()->name() + node.op();
+    for (const auto& attribute : node.attr()) {
+      name += attribute.second.func().name();
+    }
+    return SeedFrom(digest, calls_[name]++);
   }
 
  private:
+  // Digests are summed, since the order of nodes and attributes is not fixed.
+  // Names play no part: they are numbered in the order of tracing.
   uint64_t OfNode(const FunctionLibraryDefinition& library,
                   const NodeDef& node) {
     uint64_t digest = OfFunction(library, node.op());
     for (const auto& attribute : node.attr()) {
       const AttrValue& value = attribute.second;
-      if (attribute.first == "seed") digest += Mix(1, value.i());
-      if (attribute.first == "seed2") digest += Mix(2, value.i());
+      if (attribute.first == "seed" && value.i()) digest += Mix(1, value.i());
+      if (attribute.first == "seed2" && value.i()) digest += Mix(2, value.i());
       if (value.has_func()) digest += OfFunction(library, value.func().name());
       for (const NameAttrList& branch : value.list().func()) {
         digest += OfFunction(library, branch.name());
@@ -51,7 +67,7 @@ class SeedDigests {
                       const std::string& name) {
     const FunctionDef* function = library.Find(name);
     if (function == nullptr) return 0;
-    const auto entry = by_name_.emplace(name, 0);
+    const auto entry = digests_.emplace(name, 0);
     uint64_t& digest = entry.first->second;
     if (entry.second) {
       for (const NodeDef& node : function->node_def()) {
@@ -62,26 +78,23 @@ class SeedDigests {
   }
 
   std::mutex mutex_;
-  std::unordered_map<std::string, uint64_t> by_name_;
+  std::unordered_map<std::string, uint64_t> digests_, calls_;
 };
 
-// Of the function that this thread is compiling or running.
-thread_local uint64_t launched_digest = 0;
-
-// XLA takes 0 to mean no seed, and has room for 31 bits.
-int32_t Seed() { return Mix(GlobalSeed().value, launched_digest) >> 29 | 1; }
+// Of the call that this thread is compiling or running.
+thread_local int32_t launch_seed = 0;
 
 // The kernel of a compiled function. The older form has no third argument.
 using Launch = void(OpKernel*, OpKernelContext*, void* done);
 Launch *stock_compute, *stock_compute_async;
 
 template <Launch** kStock>
-void LaunchWithDigest(OpKernel* kernel, OpKernelContext* context, void* done) {
-  static auto* digests = new SeedDigests;
-  const uint64_t outer = launched_digest;
-  launched_digest = digests->Of(context);
+void SeededLaunch(OpKernel* kernel, OpKernelContext* context, void* done) {
+  static auto* launches = new Launches;
+  const int32_t outer = launch_seed;
+  launch_seed = OpDeterminismRequired() ? launches->Next(context) : 0;
   (*kStock)(kernel, context, done);
-  launched_digest = outer;
+  launch_seed = outer;
 }
 
 // A result that is returned by value is built where the first argument points.
@@ -89,17 +102,24 @@ protobuf::Message* (*stock_compile_options)(protobuf::Message* result);
 
 protobuf::Message* CompileOptions(protobuf::Message* result) {
   stock_compile_options(result);
-  if (OpDeterminismRequired()) {
+  if (launch_seed != 0) {
     const auto* field = result->GetDescriptor()->FindFieldByName("seed");
-    result->GetReflection()->SetUInt64(result, field, Seed());
+    result->GetReflection()->SetUInt64(result, field, launch_seed);
   }
   return result;
 }
 
 void* (*stock_set_run_seed)(void* options, int seed);
 
+// Unseeded ops, and XLA's own clusters, go by the order of all such runs.
 void* SetRunSeed(void* options, int seed) {
-  return stock_set_run_seed(options, OpDeterminismRequired() ? Seed() : seed);
+  static std::atomic<uint64_t> runs{0};
+  if (launch_seed != 0) {
+    seed = launch_seed;
+  } else if (OpDeterminismRequired() && GlobalSeed().value != 0) {
+    seed = SeedFrom(GlobalSeed().value, runs++);
+  }
+  return stock_set_run_seed(options, seed);
 }
 
 }  // namespace
@@ -108,9 +128,9 @@ extern "C" __attribute__((visibility("default"))) void samebits_seed_xla() {
   static std::once_flag once;
   std::call_once(once, [] {
     Redirect({{"_ZN10tensorflow18XlaLocalLaunchBase7ComputeE",
-               LaunchWithDigest<&stock_compute>, &stock_compute},
+               SeededLaunch<&stock_compute>, &stock_compute},
               {"_ZN10tensorflow18XlaLocalLaunchBase12ComputeAsyncE",
-               LaunchWithDigest<&stock_compute_async>, &stock_compute_async},
+               SeededLaunch<&stock_compute_async>, &stock_compute_async},
               {"_ZN3xla29CreateDefaultExecutionOptionsEv", CompileOptions,
                &stock_compile_options},
               {"_ZN3xla20ExecutableRunOptions12set_rng_seedEi", SetRunSeed,

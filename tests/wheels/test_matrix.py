@@ -30,7 +30,9 @@ def test_our_wheel_passes_and_stock_fails_beside_it(installed):
     rest = set(Subject.of(Project.own(), installed.wheel).ops) - proven
     assert rest == ({"AddN", "Bincount"} if old else {"AddN"})
     assert ("cudnn-algorithms" in proven) == old
-    assert {"xla", *([] if old else ["onednn"])} <= {cell.axis for cell in report.cells}
+    assert ("onednn" in {cell.axis for cell in report.cells}) != old
+    compiled = {c.case.split(",")[0] for c in report.cells if c.axis == "xla" and c.patched.runs}
+    assert {"AddN", "FusedBatchNormGradV3", "SoftmaxCrossEntropyWithLogits"} < compiled
     assert {"reused-buffers", "u-net", "mask-r-cnn", "detector"} < proven
     (detector,) = (cell for cell in on_gpu if cell.id == "detector/simulated-gpu,seed=2/seed")
     assert detector.stock.status == ("differs" if old else "raised")

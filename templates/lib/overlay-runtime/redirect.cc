@@ -55,8 +55,10 @@ class Library {
       const char* name = names + symbols[ELF64_R_SYM(slot->r_info)].st_name;
       for (const Redirection& one : redirections) {
         if (strncmp(name, one.symbol, strlen(one.symbol)) != 0) continue;
-        *one.stock = dlsym(dlopen(path_, RTLD_LAZY | RTLD_NOLOAD), name);
-        if (*one.stock != nullptr) Write(base_ + slot->r_offset, one.ours);
+        void* stock = dlsym(dlopen(path_, RTLD_LAZY | RTLD_NOLOAD), name);
+        if (stock == nullptr) continue;
+        *one.stock = stock;
+        Write(base_ + slot->r_offset, one.ours);
       }
     }
   }

@@ -128,6 +128,24 @@ def test_a_minor_version_stands_for_all_of_its_releases(team, text, is_left_out)
     assert [f'tensorflow = "{text}"' in one for one in said] == [True] * is_left_out
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("upstream =", 'op_ranges = { L2Loss = ">=2.4" }\nupstream =', "leaves out L2Loss"),
+        ("into =", 'tensorflow = "==2.4"\ninto =', "leaves out l2_loss_takeover.cc"),
+    ],
+)
+def test_a_part_that_a_version_lacks_is_named(team, old, new, message):
+    support.replace(team.private[0] / "l2-loss/patch.toml", old, new)
+    assert [message in one for one in left_out(team, resolve(team, "2.3"), "overlay")] == [True]
+
+
+def test_a_key_that_was_appended_to_the_last_table_is_told_where_to_go(team):
+    support.replace(team.private[0] / "l2-loss/patch.toml", "into =", "can_skip = true\ninto =")
+    with pytest.raises(SamebitsError, match="Move it above"):
+        series(team)
+
+
 def test_what_a_build_lacks_is_named(team):
     (team.private[0] / "l2-loss/unlisted.cc").touch()
     release = resolve(team, "2.3")
@@ -138,7 +156,12 @@ def test_what_a_build_lacks_is_named(team):
 
 @pytest.mark.parametrize(
     ("path", "message"),
-    [("new/Patch.toml", "Rename it to patch.toml"), ("ops/new/patch.toml", "too deep")],
+    [
+        ("new/Patch.toml", "Rename it to patch.toml"),
+        ("ops/new/patch.toml", "too deep"),
+        ("new/manifest.toml", "Rename it"),
+        ("new/cases.toml", "Give it a patch.toml"),
+    ],
 )
 def test_a_manifest_that_would_be_ignored_is_refused(team, path, message):
     (team.private[0] / path).parent.mkdir(parents=True)

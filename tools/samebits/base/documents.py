@@ -106,6 +106,8 @@ def _describe(details: ErrorDetails, kind: type[Document]) -> str:
         schema = kind.model_json_schema()
         tables = [schema, *schema.get("$defs", {}).values()]
         known = [name for table in tables for name in table.get("properties", {})]
+        if parts[-1] in kind.model_fields:
+            return f"'{key}' is in the wrong table. Move it above the file's first [table]."
         return f"unknown key '{key}'.{suggest(str(details['loc'][-1]), known)}"
     if details["type"] == "missing":
         return f"missing key '{key}'."

@@ -15,8 +15,8 @@ from samebits.model.patchset.manifest import Manifest
 from samebits.model.patchset.parts import PATCH_NAME, PatchName, Ranged, Route
 from samebits.model.release.table import Release, rows
 
-_MANIFEST_LIKE = re.compile(r"patch\.(toml.*|tml|ya?ml)", re.IGNORECASE)
-_CODE = {".h", ".cc", ".cu", ".hpp", ".cpp", ".cxx"}
+_MANIFEST_LIKE = re.compile(r"(patch(es)?|manifest)\.(toml.*|tml|ya?ml)|cases\.toml", re.IGNORECASE)
+_CODE = {".h", ".cc", ".cu", ".hpp", ".cpp", ".cxx", ".py"}
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def patches_for(project: Project, release: Release) -> tuple[Patch, ...]:
 def left_out(project: Project, release: Release, route: Route) -> Iterator[str]:
     """A sentence for each private patch, or source file of one, that this build will lack."""
     for patch in series(project):
-        manifest, folder = patch.manifest, patch.manifest_path.parent
+        manifest = patch.manifest
         lacks = f"The private patch {patch.name} is left out of TensorFlow {release.version}"
         if not patch.is_private:
             continue
@@ -79,11 +79,29 @@ def left_out(project: Project, release: Release, route: Route) -> Iterator[str]:
             base = "an official wheel" if route == "overlay" else "a source checkout"
             yield f"{lacks}: its patch.toml has nothing for a build from {base}."
         else:
-            listed = {name for group in manifest.files for name in group.templates}
-            listed |= {edit.template for edit in manifest.edits if edit.template}
-            for path in sorted(folder.iterdir()):
-                if _CODE & set(path.suffixes) and path.name not in listed and path.name[0] != ".":
-                    yield f"{path} is left out of the build: add it to 'templates' in patch.toml."
+            yield from _parts_left_out(patch, release)
+
+
+def _parts_left_out(patch: Patch, release: Release) -> Iterator[str]:
+    manifest, folder = patch.manifest, patch.manifest_path.parent
+    lacks = f"On TensorFlow {release.version}, the private patch {patch.name} leaves out"
+    for op in sorted({*manifest.ops} - {*manifest.narrowed(release).ops}):
+        yield f'{lacks} {op}: its op_ranges has "{manifest.op_ranges[op]}".'
+    used = [group for group in manifest.files if group.covers(release)]
+    for group in manifest.files:
+        for name in sorted({*group.templates} - {n for one in used for n in one.templates}):
+            yield f'{lacks} {name}: its [[files]] has tensorflow = "{group.tensorflow}".'
+    listed = {name for group in manifest.files for name in group.templates}
+    listed |= {"cases.py", "programs.py", *(edit.template or "" for edit in manifest.edits)}
+    for path in sorted(folder.rglob("[!.]*")):
+        name = str(path.relative_to(folder))
+        if (
+            path.suffix != ".in"
+            and _CODE & set(path.suffixes)
+            and name not in listed
+            and not name.startswith(".")
+        ):
+            yield f"{path} is left out of the build: add it to 'templates' in patch.toml."
 
 
 def find(project: Project, name: str) -> Patch:
@@ -105,6 +123,10 @@ def _refuse_stray_manifests(folder: Path) -> None:
     for path in sorted([*folder.rglob("*"), *folder.glob("*/*")]):  # The second follows links.
         is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if is_hidden or path.parent in read or not _MANIFEST_LIKE.fullmatch(path.name):
+            continue
+        if path.name == "cases.toml":
+            if not any(path.parent.glob("[Pp]atch.*")):
+                raise InputError(f"{path.parent} would be ignored.", "Give it a patch.toml.")
             continue
         if path.name != "patch.toml":
             raise InputError(f"{path} would be ignored.", "Rename it to patch.toml.")

@@ -63,7 +63,7 @@ def install(
     wheelhouses = fetched or [dependencies(cache, python, line, [*needs, *also])]
     links = [f"--find-links={wheelhouse}" for wheelhouse in wheelhouses]
     environment = Environment(folder)
-    # Environments side by side unpack their common dependencies only once.
+    # Beside the environment, uv's cache can be linked from and goes when it does.
     uv = [find_uv_bin(), "--no-config", "--offline", f"--cache-dir={folder.with_name('uv-cache')}"]
     commands: list[list[str | Path]] = [
         ["venv", "--python", python, folder],

@@ -14,6 +14,7 @@ from samebits.model.release.wheel_name import WheelName
 from samebits.running.runner.environment import Environment, install, interpreter
 
 _KIND = "environments"
+_MARK = "made-by-samebits"  # SAMEBITS_CACHE may name a folder that has other environments.
 MOST = 4  # Each takes gigabytes. Those in use stay, whatever their number.
 
 
@@ -42,9 +43,15 @@ def entry(cache: Cache, name: str, make: Callable[[Path], object]) -> Environmen
     hold = os.open(cache.path("locks", f"using-{name}"), os.O_CREAT, 0o644)
     weakref.finalize(found, os.close, hold)
     fcntl.flock(hold, fcntl.LOCK_SH)
-    cache.entry(_KIND, name, lambda to: make(to / "venv"), lambda _: found.python.exists())
+
+    def fill(folder: Path) -> None:
+        make(folder / "venv")
+        (folder / _MARK).touch()
+
+    cache.entry(_KIND, name, fill, lambda _: found.python.exists())
     with cache.lock("eviction"):
-        for old in sorted(cache.root.glob(f"{_KIND}/[!.]*"), key=os.path.getmtime)[:-MOST]:
+        ours = [mark.parent for mark in cache.root.glob(f"{_KIND}/[!.]*/{_MARK}")]
+        for old in sorted(ours, key=os.path.getmtime)[:-MOST]:
             with (
                 cache.path("locks", f"using-{old.name}").open("a") as lock,
                 suppress(BlockingIOError),

@@ -173,8 +173,9 @@ def _is_refusal(run: Result) -> bool:
 
 
 def _raise_alike(one: Outcome, other: Outcome) -> bool:
+    """With one of the two errors that XLA refuses an op with."""
     kinds = {outcome.message.partition(":")[0] for outcome in (one, other)}
-    return one.status == other.status == "raised" and len(kinds) == 1
+    return kinds in ({"InvalidArgumentError"}, {"UnimplementedError"})
 
 
 def _misplaced(cell: Cell, run: Reruns) -> Difference | None:
