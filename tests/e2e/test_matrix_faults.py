@@ -137,7 +137,8 @@ def test_a_crash_and_a_hang_fail_by_name_and_the_rest_go_on(install, matrix, pro
     (folder / "cases.toml").write_text(
         "format = 1\nonly_adds_api = true\n" + "".join(map(declared, bodies))
     )
-    code, report = matrix(install("2.3").wheel, "--cell", "[chw]*s/cpu/oracle", "--timeout", "5")
+    cells = [f"--cell={name}/cpu/oracle" for name in bodies]
+    code, report = matrix(install("2.3").wheel, *cells, "--timeout", "5")
     found = {cell.case: (cell.patched.status, cell.stock) for cell in report.cells}
     assert (code, found) == (
         1,
