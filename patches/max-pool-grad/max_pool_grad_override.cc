@@ -62,13 +62,10 @@ template <bool kIsV2>
 OpKernel* Make(OpKernelConstruction* node) {
   if (!IsInexact(node, "T")) return nullptr;
   const Numbers size = kIsV2 ? Numbers() : Attribute<Numbers>(node, "ksize");
-  const std::string padding = Attribute<std::string>(node, "padding");
   const Sliding sliding{kIsV2 ? Numbers() : Attribute<Numbers>(node, "strides"),
                         {1, 1, 1, 1},
-                        padding == "SAME",
-                        padding == "EXPLICIT"
-                            ? Attribute<Numbers>(node, "explicit_paddings")
-                            : Numbers(),
+                        Attribute<std::string>(node, "padding") == "SAME",
+                        {},
                         HasChannelsFirst(node)};
   return NewKernel(node, [=](OpKernelContext* context) {
     MaxPoolGrad(context, size, sliding);

@@ -110,5 +110,5 @@ def _build(compilers: Path, folder: Path, cache: Cache) -> None:
     for name, versions in _SONAMES.items():
         for version in versions:
             (libraries / f"lib{name}.so.{version}").symlink_to(_DRIVER)
-    for version in _SONAMES["cublas"]:
-        (libraries / _RECORDER / f"libcublas.so.{version}").symlink_to("libcudnn.so.7")
+            if name.startswith("cublas"):
+                (libraries / _RECORDER / f"lib{name}.so.{version}").symlink_to("libcudnn.so.7")

@@ -88,5 +88,7 @@ int cudnnGetProperty(int part, int* value) {
 int cublasCreate_v2(Handle* handle) { return cudnnCreate(handle); }
 int cublasGetVersion_v2(Handle, int* version) { return Answer(version, 0); }
 IGNORE(cublasDestroy_v2)
+IGNORE(cublasLtCreate)
+IGNORE(cublasLtDestroy)
 
 }  // extern "C"
