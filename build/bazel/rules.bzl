@@ -43,6 +43,11 @@ _ToolchainInfo = provider(
 )
 _KernelInfo = provider("A patch's code.", fields = ["headers", "objects"])
 
+_TOOLS = {
+    "stock_headers": attr.label(default = "//:stock_headers"),
+    "toolchain": attr.label(default = "//:toolchain"),
+}
+
 def _toolchain_impl(ctx):
     return _ToolchainInfo(
         cxx = ctx.attr.cxx,
@@ -69,7 +74,7 @@ kernel_toolchain = rule(
 
 def _compile(ctx, tool, flags, source, suffix, inputs):
     toolchain = ctx.attr.toolchain[_ToolchainInfo]
-    output = ctx.actions.declare_file(source.path + suffix)
+    output = ctx.actions.declare_file(source.short_path + suffix)
     ctx.actions.run(
         # Compilers find their parts from their own path, so resolve the sandbox's links.
         executable = "/bin/sh",
@@ -85,6 +90,20 @@ def _compile(ctx, tool, flags, source, suffix, inputs):
         progress_message = "Compiling %{output}",
     )
     return output
+
+def _prelude_impl(ctx):
+    toolchain = ctx.attr.toolchain[_ToolchainInfo]
+    header = ctx.actions.declare_file(ctx.label.name + ".h")
+    ctx.actions.write(header, "".join(['#include "%s"\n' % path for path in ctx.attr.includes]))
+    flags = toolchain.cxx_flags + _HOST + ["-xc++-header"]
+    compiled = _compile(ctx, toolchain.cxx, flags, header, ".gch", [ctx.attr.stock_headers.files])
+    return DefaultInfo(files = depset([header, compiled]))
+
+prelude = rule(
+    _prelude_impl,
+    doc = "Precompiles TensorFlow's headers, which take longer than most kernels do.",
+    attrs = {"includes": attr.string_list()} | _TOOLS,
+)
 
 def _kernels_impl(ctx):
     toolchain = ctx.attr.toolchain[_ToolchainInfo]
@@ -102,8 +121,8 @@ def _kernels_impl(ctx):
             flags = host + ['-DSAMEBITS_FATBIN="%s"' % fatbin.path, "-xc++"]
             inputs = [headers, depset([fatbin])]
         else:
-            flags = host
-            inputs = [headers, ctx.attr.stock_headers.files]
+            flags = host + ["-include" + header.path for header in ctx.files.prelude[:1]]
+            inputs = [headers, ctx.attr.stock_headers.files, depset(ctx.files.prelude)]
         objects.append(_compile(ctx, toolchain.cxx, flags, source, ".o", inputs))
     return _KernelInfo(headers = headers, objects = objects)
 
@@ -112,10 +131,9 @@ kernels = rule(
     attrs = {
         "deps": attr.label_list(providers = [_KernelInfo]),
         "hdrs": attr.label_list(allow_files = [".h"]),
+        "prelude": attr.label(),
         "srcs": attr.label_list(allow_files = [".cc", ".cu"]),
-        "stock_headers": attr.label(default = "//:stock_headers"),
-        "toolchain": attr.label(default = "//:toolchain"),
-    },
+    } | _TOOLS,
 )
 
 def _library_impl(ctx):
@@ -144,6 +162,5 @@ kernel_library = rule(
         "deps": attr.label_list(providers = [_KernelInfo]),
         "exports": attr.label(default = "//:exports.lds", allow_single_file = True),
         "framework": attr.label(allow_single_file = True),
-        "toolchain": attr.label(default = "//:toolchain"),
-    },
+    } | _TOOLS,
 )
