@@ -1,8 +1,7 @@
 // Adds tensors from the first to the last on the CPU, and narrows the sum once.
 // A task owns a run of elements, and sums a vector of them at a time.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_ADD_N_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_ADD_N_CPU_H_
+#pragma once
 
 #include <cstdint>
 #include <vector>
@@ -48,5 +47,3 @@ void AddInOrder(Cpu& cpu, const std::vector<const T*>& addends, int64_t size,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_ADD_N_CPU_H_

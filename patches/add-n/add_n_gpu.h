@@ -1,7 +1,6 @@
 // Adds tensors from the first to the last on the GPU, and narrows the sum once.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_ADD_N_GPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_ADD_N_GPU_H_
+#pragma once
 
 #include <cstdint>
 #include <vector>
@@ -53,5 +52,3 @@ void AddInOrder(Gpu& gpu, const std::vector<const T*>& addends, int64_t size,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_ADD_N_GPU_H_

@@ -1,7 +1,6 @@
 // The deterministic AddN, for real and complex floating-point types.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_ADD_N_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_ADD_N_OP_H_
+#pragma once
 
 namespace tensorflow {
 
@@ -14,5 +13,3 @@ void AddN(OpKernelContext* context);
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_ADD_N_OP_H_

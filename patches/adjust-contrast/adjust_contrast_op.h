@@ -1,7 +1,6 @@
 // The deterministic AdjustContrastv2.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_ADJUST_CONTRAST_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_ADJUST_CONTRAST_OP_H_
+#pragma once
 
 namespace tensorflow {
 
@@ -14,5 +13,3 @@ void AdjustContrastv2(OpKernelContext* context);
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_ADJUST_CONTRAST_OP_H_

@@ -1,7 +1,6 @@
 // Moves each pixel away from its channel's mean, which the fixed tree sums.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CONTRAST_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CONTRAST_H_
+#pragma once
 
 #include <cstdint>
 
@@ -67,5 +66,3 @@ void AdjustContrast(AnyDevice& device, ContrastShape shape, const T* pixels,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CONTRAST_H_

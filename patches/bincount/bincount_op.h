@@ -1,7 +1,6 @@
 // The deterministic Bincount and DenseBincount.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_BINCOUNT_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_BINCOUNT_OP_H_
+#pragma once
 
 namespace tensorflow {
 
@@ -15,5 +14,3 @@ void DenseBincount(OpKernelContext* context, bool binary_output);
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_BINCOUNT_OP_H_

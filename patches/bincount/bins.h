@@ -1,7 +1,6 @@
 // What counting needs besides the ordered scatter.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_BINS_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_BINS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -28,5 +27,3 @@ struct CapAtOne {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_BINS_H_

@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.random import RandomState
-from numpy.typing import DTypeLike, NDArray
+
+from samebits.model.cases.hints import Arguments, Array, DTypeLike, RandomState
 
 
-def crowded(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
+def crowded(rng: RandomState, dtype: DTypeLike) -> Arguments:
     """Every box covers the whole image, so stock's threads meet on every pixel."""
     return {
         "grads": _noise(rng, 256, 14, 14, 64),
@@ -17,7 +17,7 @@ def crowded(rng: RandomState, dtype: DTypeLike) -> dict[str, Any]:
     }
 
 
-def by_image(rng: RandomState, dtype: DTypeLike, channels: int, height: int = 6) -> dict[str, Any]:
+def by_image(rng: RandomState, dtype: DTypeLike, channels: int, height: int = 6) -> Arguments:
     crops = _crops(rng, height + 2, channels)
     if dtype == "float64":
         # A double sums floats of like size exactly, in any order.
@@ -26,29 +26,29 @@ def by_image(rng: RandomState, dtype: DTypeLike, channels: int, height: int = 6)
     return crops | _image_size((2, height, 5, channels), dtype)
 
 
-def by_boxes(rng: RandomState, dtype: DTypeLike, channels: int) -> dict[str, Any]:
+def by_boxes(rng: RandomState, dtype: DTypeLike, channels: int) -> Arguments:
     return _crops(rng, 8, channels) | {"image": rng.randn(2, 6, 5, channels).astype(dtype)}
 
 
-def detector_by_image(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> dict[str, Any]:
+def detector_by_image(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> Arguments:
     crops, image = _detections(rng, **sizes)
     return crops | _image_size(image, dtype)
 
 
-def detector_by_boxes(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> dict[str, Any]:
+def detector_by_boxes(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> Arguments:
     crops, image = _detections(rng, **sizes)
     return crops | {"image": _noise(rng, *image).astype(dtype)}
 
 
 def image_gradient(
-    grads: NDArray[Any],
-    boxes: NDArray[Any],
-    box_ind: NDArray[Any],
-    image_size: NDArray[Any],
+    grads: Array,
+    boxes: Array,
+    box_ind: Array,
+    image_size: Array,
     method: str = "bilinear",
     **_: object,
 ) -> Any:
-    def weights(ends: NDArray[Any], pixels: int, samples: int) -> Any:
+    def weights(ends: Array, pixels: int, samples: int) -> Any:
         # In float32, since that decides which samples are inside.
         step = (ends[:, 1:] - ends[:, :1]) * (pixels - 1) / (samples - 1)
         at = ends[:, :1] * (pixels - 1) + np.arange(samples, dtype="float32") * step
@@ -64,7 +64,7 @@ def image_gradient(
     return np.einsum("bijc,bn,biy,bjx->nyxc", *terms, optimize=True)
 
 
-def _crops(rng: RandomState, rows: int, channels: int) -> dict[str, Any]:
+def _crops(rng: RandomState, rows: int, channels: int) -> Arguments:
     """Ordinary, flipped and outlying boxes, one empty, and three that span each image."""
     boxes = rng.uniform(-0.2, 1.2, (48, 4))
     boxes[0:48:7][:6] = [0, 0, 1, 1]
@@ -84,7 +84,7 @@ def _detections(
     size: int = 64,
     channels: int = 256,
     one_spot: bool = False,
-) -> tuple[dict[str, Any], tuple[int, ...]]:
+) -> tuple[Arguments, tuple[int, ...]]:
     """The crops, of up to half the image's size, and the image's shape."""
     corner, extent = rng.uniform(0, 0.5, (2, boxes, 2)).astype("float32")
     if one_spot:
@@ -96,10 +96,10 @@ def _detections(
     }, (batch, size, size, channels)
 
 
-def _noise(rng: RandomState, *shape: int) -> NDArray[Any]:
+def _noise(rng: RandomState, *shape: int) -> Array:
     """It repeats, with a prime period, so that the GPU kit compresses."""
     return np.resize(rng.randn(4099).astype("float32"), shape)
 
 
-def _image_size(shape: tuple[int, ...], dtype: DTypeLike) -> dict[str, Any]:
+def _image_size(shape: tuple[int, ...], dtype: DTypeLike) -> Arguments:
     return {"image_size": np.array(shape, "int32"), "T": np.dtype(dtype).name}

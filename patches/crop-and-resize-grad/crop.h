@@ -1,7 +1,6 @@
 // Where crop_and_resize samples an image.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_H_
+#pragma once
 
 #include <cstdint>
 
@@ -99,5 +98,3 @@ CropTaps MakeCropTaps(AnyDevice& device, Boxes boxes, ImageShape crops,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_H_

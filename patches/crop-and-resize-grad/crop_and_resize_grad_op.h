@@ -1,7 +1,6 @@
 // The deterministic gradients of CropAndResize.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_CROP_AND_RESIZE_GRAD_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_CROP_AND_RESIZE_GRAD_OP_H_
+#pragma once
 
 #include <functional>
 #include <string>
@@ -21,5 +20,3 @@ void CropAndResizeGradBoxes(OpKernelContext* context,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_CROP_AND_RESIZE_GRAD_OP_H_

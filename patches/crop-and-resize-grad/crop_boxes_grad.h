@@ -4,8 +4,7 @@
 // channel of its crop, in that order. The terms are independent and both
 // devices compute them in parallel; only the additions form a chain.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_BOXES_GRAD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_BOXES_GRAD_H_
+#pragma once
 
 #include <cstdint>
 
@@ -102,5 +101,3 @@ void CropBoxesGrad(AnyDevice& device, Boxes boxes, Images<const float> grads,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_BOXES_GRAD_H_

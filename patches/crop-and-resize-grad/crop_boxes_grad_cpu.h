@@ -1,7 +1,6 @@
 // The box gradient on the CPU: a task owns one box.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_BOXES_GRAD_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_BOXES_GRAD_CPU_H_
+#pragma once
 
 #include <cstdint>
 
@@ -81,5 +80,3 @@ void SumBoxTerms(Cpu& cpu, const BoxSamples<T>& samples, float* out) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_BOXES_GRAD_CPU_H_

@@ -1,8 +1,7 @@
 // The box gradient on the GPU: a block owns one box. All its threads compute a
 // run of terms, with coalesced loads, and then four of them add that run.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_BOXES_GRAD_GPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_BOXES_GRAD_GPU_H_
+#pragma once
 
 #include <cstdint>
 
@@ -69,5 +68,3 @@ __device__ inline void RunKernel(const SumBox<T>& kernel) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_BOXES_GRAD_GPU_H_

@@ -1,7 +1,6 @@
 // Finds the boxes that an op must refuse, on the device that holds them.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_CHECK_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_CHECK_H_
+#pragma once
 
 #include <cstdint>
 
@@ -54,5 +53,3 @@ __device__ inline void RunKernel(const CheckBoxes& kernel) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_CHECK_H_

@@ -2,8 +2,7 @@
 // The rows of the crops are binned by the image row that they touch, so a pixel
 // meets only the boxes that cross its row.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_IMAGE_GRAD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_IMAGE_GRAD_H_
+#pragma once
 
 #include <cstdint>
 
@@ -85,5 +84,3 @@ void CropImageGrad(AnyDevice& device, Boxes boxes, Images<const float> grads,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CROP_IMAGE_GRAD_H_

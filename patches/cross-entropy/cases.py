@@ -1,13 +1,8 @@
 """Inputs for softmax cross-entropy, and its float64 reference."""
 
-from typing import Any
-
 import numpy as np
-from numpy.random import RandomState
-from numpy.typing import DTypeLike, NDArray
 
-Array = NDArray[Any]
-Arguments = dict[str, Any]
+from samebits.model.cases.hints import Arguments, Array, DTypeLike, RandomState
 
 
 def sparse(rng: RandomState, dtype: DTypeLike, classes: int, rows: int = 6) -> Arguments:

@@ -1,8 +1,7 @@
 // Softmax cross-entropy and its gradient, as three fixed trees over each row:
 // its largest logit, its sum of exponentials, and its loss.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_CROSS_ENTROPY_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_CROSS_ENTROPY_H_
+#pragma once
 
 #include <cstdint>
 
@@ -151,5 +150,3 @@ struct Broadcast {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_CROSS_ENTROPY_H_

@@ -1,8 +1,7 @@
 // exp and log from exact operations, because no two math libraries agree in
 // their last bits. Each is within a few units in the last place.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_EXP_LOG_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_EXP_LOG_H_
+#pragma once
 
 #include <cstdint>
 
@@ -102,5 +101,3 @@ HOST_AND_DEVICE Exact<T> LogOfLarge(Exact<T> x) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_EXP_LOG_H_

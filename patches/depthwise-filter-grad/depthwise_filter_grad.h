@@ -1,8 +1,7 @@
 // The filter gradient of a depthwise convolution: a fixed tree over the
 // output's pixels, for each tap and output channel.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DEPTHWISE_FILTER_GRAD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DEPTHWISE_FILTER_GRAD_H_
+#pragma once
 
 #include <cstdint>
 
@@ -43,5 +42,3 @@ struct DepthwiseTerms {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DEPTHWISE_FILTER_GRAD_H_

@@ -1,8 +1,7 @@
 // The depthwise filter gradient on the CPU. In NHWC with no multiplier, a run
 // of windows meets a run of pixels, which spares finding each window anew.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DEPTHWISE_FILTER_GRAD_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DEPTHWISE_FILTER_GRAD_CPU_H_
+#pragma once
 
 #include <cstdint>
 
@@ -51,5 +50,3 @@ void SumTask(const Level<DepthwiseTerms<T>>& level, TreeTask task, Sum* sums) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DEPTHWISE_FILTER_GRAD_CPU_H_

@@ -1,8 +1,7 @@
 // The gradients of grayscale dilation. The input's is a gather of each window's
 // winner, and the filter's a fixed tree for each tap.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DILATION_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DILATION_H_
+#pragma once
 
 #include <cstdint>
 
@@ -62,5 +61,3 @@ void DilationFilterGrad(AnyDevice& device, const Windows& windows,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_DILATION_H_

@@ -1,7 +1,6 @@
 // The deterministic gradients of Dilation2D.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_DILATION_GRAD_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_DILATION_GRAD_OP_H_
+#pragma once
 
 #include <cstdint>
 #include <vector>
@@ -22,5 +21,3 @@ void Dilation2DBackprop(OpKernelContext* context, DilationGradientOf which,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_DILATION_GRAD_OP_H_

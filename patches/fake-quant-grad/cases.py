@@ -1,13 +1,8 @@
 """Inputs for the gradients of fake quantization, and their float64 reference."""
 
-from typing import Any
-
 import numpy as np
-from numpy.random import RandomState
-from numpy.typing import DTypeLike, NDArray
 
-Array = NDArray[Any]
-Arguments = dict[str, Any]
+from samebits.model.cases.hints import Arguments, Array, DTypeLike, RandomState
 
 
 def activations(rng: RandomState, dtype: DTypeLike, rows: int, channels: int = 0) -> Arguments:

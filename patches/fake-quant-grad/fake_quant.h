@@ -1,8 +1,7 @@
 // The gradients of fake quantization. An input's gradient passes if the input
 // is within its channel's range, and else adds to that of the nearer limit.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FAKE_QUANT_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FAKE_QUANT_H_
+#pragma once
 
 #include <cstdint>
 
@@ -101,5 +100,3 @@ void FakeQuantGrad(AnyDevice& device, TreeShape shape, QuantLimits limits,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FAKE_QUANT_H_

@@ -1,7 +1,6 @@
 // The deterministic gradients of FakeQuantWithMinMaxVars, whole and by channel.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_FAKE_QUANT_GRAD_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_FAKE_QUANT_GRAD_OP_H_
+#pragma once
 
 namespace tensorflow {
 
@@ -15,5 +14,3 @@ void FakeQuantGradient(OpKernelContext* context, int first_level,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_FAKE_QUANT_GRAD_OP_H_

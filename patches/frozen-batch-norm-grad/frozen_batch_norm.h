@@ -1,8 +1,7 @@
 // The gradients of batch normalization with a fixed mean and variance. One pass
 // of the fixed tree makes both sums, and writes the input's gradient.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FROZEN_BATCH_NORM_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FROZEN_BATCH_NORM_H_
+#pragma once
 
 #include <cstdint>
 
@@ -78,5 +77,3 @@ void FrozenNormGrad(AnyDevice& device, TreeShape shape, FrozenNorm norm,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_FROZEN_BATCH_NORM_H_

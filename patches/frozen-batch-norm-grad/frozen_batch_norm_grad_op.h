@@ -1,7 +1,6 @@
 // The deterministic FusedBatchNormGrad, V1 to V3, with is_training=False.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_FROZEN_BATCH_NORM_GRAD_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_FROZEN_BATCH_NORM_GRAD_OP_H_
+#pragma once
 
 namespace tensorflow {
 
@@ -15,5 +14,3 @@ void FrozenBatchNormGrad(OpKernelContext* context, float epsilon,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_FROZEN_BATCH_NORM_GRAD_OP_H_

@@ -1,7 +1,6 @@
 // The deterministic MaxPoolGradWithArgmax.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_MAX_POOL_ARGMAX_GRAD_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_MAX_POOL_ARGMAX_GRAD_OP_H_
+#pragma once
 
 namespace tensorflow {
 
@@ -15,5 +14,3 @@ void MaxPoolGradWithArgmax(OpKernelContext* context,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_MAX_POOL_ARGMAX_GRAD_OP_H_

@@ -1,7 +1,6 @@
 // What a pixel scores in max pooling.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_MAX_POOL_GRAD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_MAX_POOL_GRAD_H_
+#pragma once
 
 #include <cstdint>
 
@@ -21,5 +20,3 @@ struct PoolScore {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_MAX_POOL_GRAD_H_

@@ -6,8 +6,7 @@
 // above it when its iterator is made, and hands them back when that is
 // destroyed, less whatever was only read ahead. docs/tf-data.md has the rules.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_LEDGER_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_LEDGER_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -122,5 +121,3 @@ class Ledger {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_LEDGER_H_

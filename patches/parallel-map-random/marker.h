@@ -3,8 +3,7 @@
 // marker. In a graph it is a stock op that changes nothing, with one more
 // attribute, so that stock's rewrites and stock wheels see through it.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_MARKER_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_MARKER_H_
+#pragma once
 
 #include <memory>
 #include <string>
@@ -68,5 +67,3 @@ Caller CallerOf(int64_t id);
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_MARKER_H_

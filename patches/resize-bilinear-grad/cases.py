@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.random import RandomState
-from numpy.typing import DTypeLike, NDArray
+
+from samebits.model.cases.hints import Arguments, Array, DTypeLike, RandomState
 
 
-def upsampled(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 5) -> dict[str, Any]:
+def upsampled(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 5) -> Arguments:
     grads = np.resize(rng.randn(4099), (2, 3 * size + 2, 3 * size + 4, channels))
     if dtype == "float64":
         # A double sums floats of like size exactly, in any order.
@@ -20,7 +20,7 @@ def upsampled(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 5) 
 
 def decoder(
     rng: RandomState, dtype: DTypeLike, size: int, samples: int, channels: int, batch: int = 2
-) -> dict[str, Any]:
+) -> Arguments:
     return {
         "grads": np.resize(rng.randn(4099).astype("float32"), (batch, samples, samples, channels)),
         "original_image": np.zeros((batch, size, size, channels), dtype),
@@ -28,8 +28,8 @@ def decoder(
 
 
 def gradient(
-    grads: NDArray[Any],
-    original_image: NDArray[Any],
+    grads: Array,
+    original_image: Array,
     align_corners: bool = False,
     half_pixel_centers: bool = False,
 ) -> Any:

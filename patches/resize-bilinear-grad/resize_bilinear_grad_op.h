@@ -1,7 +1,6 @@
 // The deterministic ResizeBilinearGrad.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_BILINEAR_GRAD_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_BILINEAR_GRAD_OP_H_
+#pragma once
 
 namespace tensorflow {
 
@@ -15,5 +14,3 @@ void ResizeBilinearGrad(OpKernelContext* context, bool align_corners,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_BILINEAR_GRAD_OP_H_

@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.random import RandomState
-from numpy.typing import DTypeLike, NDArray
+
+from samebits.model.cases.hints import Arguments, Array, DTypeLike, RandomState
 
 
-def upsampled(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 5) -> dict[str, Any]:
+def upsampled(rng: RandomState, dtype: DTypeLike, channels: int, size: int = 5) -> Arguments:
     """By a little over three, so that every pixel has at least four contributors."""
     grads = np.resize(rng.randn(4099).astype(dtype), (2, 3 * size + 2, 3 * size + 4, channels))
     return {"grads": grads, "size": np.array([size, size - 1], "int32")}
@@ -20,14 +20,14 @@ def resized(
     size: int = 64,
     samples: int = 128,
     channels: int = 256,
-) -> dict[str, Any]:
+) -> Arguments:
     grads = np.resize(rng.randn(4099).astype(dtype), (batch, samples, samples, channels))
     return {"grads": grads, "size": np.array([size, size], "int32")}
 
 
 def gradient(
-    grads: NDArray[Any],
-    size: NDArray[Any],
+    grads: Array,
+    size: Array,
     align_corners: bool = False,
     half_pixel_centers: bool = False,
 ) -> Any:

@@ -1,7 +1,6 @@
 // The deterministic ResizeNearestNeighborGrad.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_NEAREST_GRAD_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_NEAREST_GRAD_OP_H_
+#pragma once
 
 namespace tensorflow {
 
@@ -15,5 +14,3 @@ void ResizeNearestNeighborGrad(OpKernelContext* context, bool align_corners,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_RESIZE_NEAREST_GRAD_OP_H_

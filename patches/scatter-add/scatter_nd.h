@@ -1,7 +1,6 @@
 // What scattering into tensors and variables needs besides the ordered scatter.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_SCATTER_ND_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_SCATTER_ND_H_
+#pragma once
 
 #include <cstdint>
 
@@ -45,5 +44,3 @@ struct RepeatWords {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_SCATTER_ND_H_

@@ -1,7 +1,6 @@
 // The deterministic SparseTensorDenseMatMul.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_SPARSE_DENSE_MATMUL_OP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_SPARSE_DENSE_MATMUL_OP_H_
+#pragma once
 
 namespace tensorflow {
 
@@ -15,5 +14,3 @@ void SparseTensorDenseMatMul(OpKernelContext* context, bool adjoint_a,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_SPARSE_DENSE_MATMUL_OP_H_

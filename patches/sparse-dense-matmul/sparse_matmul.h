@@ -1,8 +1,7 @@
 // A sparse matrix times a dense one, as an ordered scatter: each nonzero adds a
 // scaled row of the dense matrix to a row of the output.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_LINALG_SPARSE_MATMUL_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_LINALG_SPARSE_MATMUL_H_
+#pragma once
 
 #include <cstdint>
 
@@ -73,5 +72,3 @@ void SparseMatMul(AnyDevice& device, const Destinations& to,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_LINALG_SPARSE_MATMUL_H_

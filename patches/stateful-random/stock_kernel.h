@@ -1,7 +1,6 @@
 // Makes stock's kernel of a random op anew, with other seeds.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_STOCK_KERNEL_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_STOCK_KERNEL_H_
+#pragma once
 
 #include <cstdint>
 #include <memory>
@@ -53,5 +52,3 @@ class StockKernels {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_RANDOM_STOCK_KERNEL_H_

@@ -12,8 +12,7 @@
 //       Calls add(k, term) for each of its kSums sums. It is called once for
 //       each place, so it may write an output of its own there.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_TREE_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_TREE_H_
+#pragma once
 
 #include <cstdint>
 
@@ -143,5 +142,3 @@ struct NarrowSums {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_TREE_H_

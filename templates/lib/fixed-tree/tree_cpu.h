@@ -1,8 +1,7 @@
 // The fixed tree on the CPU: a task owns one block of some channels. Vectors
 // run along whichever axis is contiguous.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_TREE_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_TREE_CPU_H_
+#pragma once
 
 #include <algorithm>
 #include <cstdint>
@@ -166,5 +165,3 @@ void SumLevel(Cpu& cpu, const Level<Terms>& level) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_TREE_CPU_H_

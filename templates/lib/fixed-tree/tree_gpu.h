@@ -1,8 +1,7 @@
 // The fixed tree on the GPU: a thread owns one lane of one channel. Neighboring
 // threads read neighboring elements in either layout.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_TREE_GPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_TREE_GPU_H_
+#pragma once
 
 #include <cstdint>
 
@@ -56,5 +55,3 @@ using TreeKernel = ForEachCellKernel<SumLane<Terms>>;
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_TREE_GPU_H_

@@ -13,8 +13,7 @@
 //   Span Columns(const SampleRow& row, int32_t x)
 //       The samples of that row that touch column x.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_H_
+#pragma once
 
 #include <cstdint>
 
@@ -122,5 +121,3 @@ struct Nearest {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_H_

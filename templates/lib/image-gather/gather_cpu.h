@@ -1,8 +1,7 @@
 // The ordered gather on the CPU: a task owns one row of the image, which stays
 // in cache while the sample rows that touch it stream past.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_CPU_H_
+#pragma once
 
 #include <algorithm>
 #include <cstdint>
@@ -97,5 +96,3 @@ void Gather(Cpu& cpu, const Layout& layout, Images<const In> grads,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_CPU_H_

@@ -1,8 +1,7 @@
 // The ordered gather on the GPU: a thread owns a few channels of one pixel. It
 // sums in registers and writes once, so the output needs no zeroing pass.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_GPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_GPU_H_
+#pragma once
 
 #include <cstdint>
 
@@ -90,5 +89,3 @@ void Gather(Gpu& gpu, const Layout& layout, Images<const In> grads,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GATHER_GPU_H_

@@ -1,7 +1,6 @@
 // Checks NHWC tensors, and shows them to the kernels as Images.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_IMAGES_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_IMAGES_H_
+#pragma once
 
 #include <cstdint>
 #include <limits>
@@ -34,5 +33,3 @@ Images<T> ImagesOf(const Tensor& tensor) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_IMAGES_H_

@@ -1,7 +1,6 @@
 // Threads and vector loops for CPU kernels.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_CPU_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -115,5 +114,3 @@ inline void VectorFor(int64_t count, const Body& body) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_CPU_H_

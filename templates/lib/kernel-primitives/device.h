@@ -1,7 +1,6 @@
 // What a kernel needs from any device: scratch memory, and a way to fail.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_DEVICE_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_DEVICE_H_
+#pragma once
 
 #include <cstdint>
 
@@ -28,5 +27,3 @@ class Device {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_DEVICE_H_

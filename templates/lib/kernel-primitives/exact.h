@@ -5,8 +5,7 @@
 // changes. An operation is exact if either operand is. On the host, Exact<T> is
 // T, and the compiler's flags decide.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_EXACT_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_EXACT_H_
+#pragma once
 
 #include <math.h>
 
@@ -161,5 +160,3 @@ HOST_AND_DEVICE Exact<SumOf<T>> Exactly(T stored) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_EXACT_H_

@@ -3,8 +3,7 @@
 // A kernel is a struct of arguments with a __device__ overload of RunKernel.
 // Every launch is a line of blocks of kBlockSize threads.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GPU_H_
+#pragma once
 
 #include <cstdint>
 
@@ -86,5 +85,3 @@ __device__ inline void RunKernel(const ForEachKernel<Body>& kernel) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GPU_H_

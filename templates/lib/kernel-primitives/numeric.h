@@ -1,7 +1,6 @@
 // Element types, and the conversions between what is stored and what is summed.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NUMERIC_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NUMERIC_H_
+#pragma once
 
 #include <cstdint>
 #include <cstring>
@@ -132,5 +131,3 @@ HOST_AND_DEVICE T Narrow(SumOf<T> sum) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NUMERIC_H_

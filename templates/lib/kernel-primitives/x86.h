@@ -1,7 +1,6 @@
 // Runs portable loops with the widest vectors that this processor has.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_X86_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_X86_H_
+#pragma once
 
 #include <xmmintrin.h>
 
@@ -69,5 +68,3 @@ void RunExactly(const Work& work) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_X86_H_

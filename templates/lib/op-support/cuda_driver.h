@@ -1,8 +1,7 @@
 // Launches embedded kernels through the CUDA driver. Neither the driver nor any
 // GPU code is loaded before the first launch.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_CUDA_DRIVER_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_CUDA_DRIVER_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -22,5 +21,3 @@ std::string LaunchOnStream(const GpuEntry& entry, int64_t blocks,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_CUDA_DRIVER_H_

@@ -1,7 +1,6 @@
 // The ordered scatter, for tensors.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_SCATTER_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_SCATTER_H_
+#pragma once
 
 #include <cstdint>
 #include <limits>
@@ -40,5 +39,3 @@ void ScatterRows(OpKernelContext* context, const Destinations& to,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_SCATTER_H_

@@ -8,8 +8,7 @@
 //
 // Terms say what an item adds: terms.Of(item)(column).
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_SCATTER_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_SCATTER_H_
+#pragma once
 
 #include <cstdint>
 
@@ -161,5 +160,3 @@ struct StartRows {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_SCATTER_H_

@@ -1,8 +1,7 @@
 // The ordered scatter on the CPU. Items stream past in their order, and are
 // added straight to the output. They are sorted only where that would not do.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_SCATTER_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_SCATTER_CPU_H_
+#pragma once
 
 #include <algorithm>
 #include <cstdint>
@@ -228,5 +227,3 @@ inline bool AreWithin(Indices ids, int64_t least, int64_t most) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_SCATTER_CPU_H_

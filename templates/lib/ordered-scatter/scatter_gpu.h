@@ -1,7 +1,6 @@
 // The ordered scatter on the GPU: a thread owns one column of one chunk.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_SCATTER_GPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_SCATTER_GPU_H_
+#pragma once
 
 #include <cstdint>
 
@@ -76,5 +75,3 @@ void Scatter(Gpu& gpu, const Destinations& to, const Terms& terms,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_SCATTER_GPU_H_

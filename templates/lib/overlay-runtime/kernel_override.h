@@ -2,8 +2,7 @@
 // namespace scope. A manifest's [[overrides]] generate that definition.
 // This includes no header of TensorFlow's, which take seconds to compile.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_KERNEL_OVERRIDE_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_KERNEL_OVERRIDE_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -85,5 +84,3 @@ struct KernelOverride {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_KERNEL_OVERRIDE_H_

@@ -1,7 +1,6 @@
 // Puts a function of ours in the place of one of TensorFlow's.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_REDIRECT_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_REDIRECT_H_
+#pragma once
 
 #include <initializer_list>
 
@@ -27,5 +26,3 @@ void Redirect(std::initializer_list<Redirection> redirections);
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_REDIRECT_H_

@@ -1,7 +1,6 @@
 // Puts a switch in front of an op's stock kernels.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_REGISTRY_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_REGISTRY_H_
+#pragma once
 
 #include <string>
 
@@ -18,5 +17,3 @@ std::string WrapStockKernels(KernelOverride& ours);
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_REGISTRY_H_

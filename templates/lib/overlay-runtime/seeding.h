@@ -1,7 +1,6 @@
 // What the program last said about its random draws.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SEEDING_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SEEDING_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -56,5 +55,3 @@ inline int64_t Mix(uint64_t first, uint64_t second) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SEEDING_H_

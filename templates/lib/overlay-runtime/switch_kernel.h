@@ -1,7 +1,6 @@
 // A kernel that holds stock's and ours, and chooses between them at each call.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SWITCH_KERNEL_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SWITCH_KERNEL_H_
+#pragma once
 
 #include "tensorflow/core/framework/op_kernel.h"
 #include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
@@ -17,5 +16,3 @@ OpKernel* NewSwitchKernel(OpKernelConstruction* context,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SWITCH_KERNEL_H_

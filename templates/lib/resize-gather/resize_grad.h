@@ -1,7 +1,6 @@
 // The gradient of resizing, as an ordered gather.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_RESIZE_GRAD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_RESIZE_GRAD_H_
+#pragma once
 
 #include <cstdint>
 
@@ -111,5 +110,3 @@ void ResizeGrad(AnyDevice& device, ResizeMode mode, Images<const In> grads,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_RESIZE_GRAD_H_

@@ -1,7 +1,6 @@
 // Where a sliding window lies on an image.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINDOW_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINDOW_H_
+#pragma once
 
 #include <cstdint>
 
@@ -88,5 +87,3 @@ struct Windows {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINDOW_H_

@@ -7,8 +7,7 @@
 // In AddWins, each pixel adds the gradients of the windows that it won, in
 // their order.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINNER_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINNER_H_
+#pragma once
 
 #include <cstdint>
 
@@ -35,5 +34,3 @@ HOST_AND_DEVICE int32_t FallbackWinner(const Windows& windows,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINNER_H_

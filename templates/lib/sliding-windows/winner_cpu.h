@@ -1,8 +1,7 @@
 // Windows' winners on the CPU: a task owns a row of windows or pixels, and
 // vectors run across the channels.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINNER_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINNER_CPU_H_
+#pragma once
 
 #include <algorithm>
 #include <cstdint>
@@ -124,5 +123,3 @@ void AddWins(Cpu& cpu, const Windows& windows, const int32_t* winners,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINNER_CPU_H_

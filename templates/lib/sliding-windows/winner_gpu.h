@@ -1,7 +1,6 @@
 // Windows' winners on the GPU: a thread owns one channel of a window or pixel.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINNER_GPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINNER_GPU_H_
+#pragma once
 
 #include <cstdint>
 
@@ -84,5 +83,3 @@ void AddWins(Gpu& gpu, const Windows& windows, const int32_t* winners,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_NN_WINNER_GPU_H_

@@ -1,7 +1,6 @@
 // Stable grouping: how contributions find their destination, in input order.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_H_
+#pragma once
 
 #include <cstdint>
 
@@ -41,5 +40,3 @@ HOST_AND_DEVICE Index FirstWhere(Index count, const Predicate& reached) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_H_

@@ -1,7 +1,6 @@
 // Stable grouping on the CPU: a counting sort.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_CPU_H_
+#pragma once
 
 #include <algorithm>
 #include <cstdint>
@@ -43,5 +42,3 @@ inline const Keyed* SortByKey(Cpu& cpu, Keyed* items, int64_t count,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_CPU_H_

@@ -1,8 +1,7 @@
 // Stable grouping on the GPU: a radix sort, least significant digit first.
 // It takes the same time however the keys are skewed.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_GPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_GPU_H_
+#pragma once
 
 #include <cstdint>
 #include <utility>
@@ -157,5 +156,3 @@ __device__ inline void RunKernel(const MoveByDigit& kernel) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_GROUP_GPU_H_

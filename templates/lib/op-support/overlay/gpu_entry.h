@@ -5,8 +5,7 @@
 // and defines EntryOf for the same kernels. So launching a kernel that has no
 // entry is a link error, and the library needs no CUDA runtime.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_GPU_ENTRY_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_GPU_ENTRY_H_
+#pragma once
 
 #include "tensorflow/core/kernels/deterministic/gpu.h"
 
@@ -38,5 +37,3 @@ extern "C" __attribute__((visibility("hidden"))) const char samebits_fatbin[];
   }
 
 #endif  // __CUDACC__
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_GPU_ENTRY_H_

@@ -4,8 +4,7 @@
 // OpGpu does the launching, so device code includes none of the framework's
 // headers, and compiles in a fraction of the time.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_GPU_ENTRY_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_GPU_ENTRY_H_
+#pragma once
 
 #include "tensorflow/core/kernels/deterministic/gpu.h"
 
@@ -41,5 +40,3 @@ const GpuEntry& EntryOf() {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_GPU_ENTRY_H_

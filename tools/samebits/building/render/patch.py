@@ -1,5 +1,6 @@
 """One patch, as one release takes it by one route."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -129,8 +130,16 @@ def _files(
                 path += ".cc"  # TensorFlow's rules know device code by that ending.
             if path in files:
                 raise InputError(f"{key} gives {path} a second time.")
-            files[path] = templates.render(_template(project, patch, template, key), **values)
+            text = templates.render(_template(project, patch, template, key), **values)
+            files[path] = _with_guard(path, text)
     return files
+
+
+def _with_guard(path: str, text: str) -> str:
+    """TensorFlow's style has include guards, which are named for a header's path."""
+    guard = re.sub(r"\W", "_", path).upper() + "_"
+    text, found = re.subn(r"(?m)^#pragma once$", f"#ifndef {guard}\n#define {guard}", text, count=1)
+    return f"{text}\n#endif  // {guard}\n" if found else text
 
 
 def _registration(project: Project, patch: Patch) -> dict[str, str]:

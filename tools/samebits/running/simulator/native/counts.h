@@ -1,8 +1,7 @@
 // Counts what a device is made to do. These are no times. Callers hold the
 // machine's lock.
 
-#ifndef SAMEBITS_SIMULATOR_COUNTS_H_
-#define SAMEBITS_SIMULATOR_COUNTS_H_
+#pragma once
 
 #include <optional>
 #include <vector>
@@ -44,5 +43,3 @@ class Traffic {
 };
 
 }  // namespace simulator
-
-#endif  // SAMEBITS_SIMULATOR_COUNTS_H_

@@ -1,7 +1,6 @@
 // A kernel in a fatbin or in PTX text, translated at its first launch.
 
-#ifndef SAMEBITS_SIMULATOR_FUNCTION_H_
-#define SAMEBITS_SIMULATOR_FUNCTION_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -27,5 +26,3 @@ struct Function {
 };
 
 }  // namespace simulator
-
-#endif  // SAMEBITS_SIMULATOR_FUNCTION_H_

@@ -1,7 +1,6 @@
 // PTX's types, and the instructions that C++ has no operator for.
 
-#ifndef SAMEBITS_SIMULATOR_INSTRUCTIONS_H_
-#define SAMEBITS_SIMULATOR_INSTRUCTIONS_H_
+#pragma once
 
 #include <fenv.h>
 
@@ -237,5 +236,3 @@ inline u32 Ballot(const Thread& thread) {
 }
 
 }  // namespace simulator
-
-#endif  // SAMEBITS_SIMULATOR_INSTRUCTIONS_H_

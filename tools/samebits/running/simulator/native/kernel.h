@@ -1,8 +1,7 @@
 // What the driver and a translated kernel know of each other. Every kernel is
 // compiled on first use, so this includes nothing.
 
-#ifndef SAMEBITS_SIMULATOR_KERNEL_H_
-#define SAMEBITS_SIMULATOR_KERNEL_H_
+#pragma once
 
 namespace simulator {
 
@@ -66,5 +65,3 @@ struct Kernel {
 };
 
 }  // namespace simulator
-
-#endif  // SAMEBITS_SIMULATOR_KERNEL_H_

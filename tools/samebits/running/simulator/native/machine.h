@@ -1,7 +1,6 @@
 // The simulated machine: its settings, its limits, and how it stops.
 
-#ifndef SAMEBITS_SIMULATOR_MACHINE_H_
-#define SAMEBITS_SIMULATOR_MACHINE_H_
+#pragma once
 
 #include <cstdio>
 #include <cstdlib>
@@ -41,5 +40,3 @@ inline std::unique_lock<std::mutex> LockMachine() {
 }
 
 }  // namespace simulator
-
-#endif  // SAMEBITS_SIMULATOR_MACHINE_H_

@@ -3,8 +3,7 @@
 //
 // Callers hold the machine's lock.
 
-#ifndef SAMEBITS_SIMULATOR_MEMORY_H_
-#define SAMEBITS_SIMULATOR_MEMORY_H_
+#pragma once
 
 #include <string>
 
@@ -31,5 +30,3 @@ u8* Find(int device, u64 address, u64 size);
 std::string Whereabouts(int device, u64 address);
 
 }  // namespace simulator
-
-#endif  // SAMEBITS_SIMULATOR_MEMORY_H_

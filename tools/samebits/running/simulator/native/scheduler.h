@@ -1,8 +1,7 @@
 // Runs a kernel's blocks, and each block's threads, in a seeded shuffled order.
 // A thread runs until it waits or exits. Callers hold the machine's lock.
 
-#ifndef SAMEBITS_SIMULATOR_SCHEDULER_H_
-#define SAMEBITS_SIMULATOR_SCHEDULER_H_
+#pragma once
 
 #include <string>
 
@@ -30,5 +29,3 @@ void Reseed(u64 seed);
 [[noreturn]] void FaultIn(const std::string& kernel, const std::string& what);
 
 }  // namespace simulator
-
-#endif  // SAMEBITS_SIMULATOR_SCHEDULER_H_

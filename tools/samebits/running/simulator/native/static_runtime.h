@@ -1,8 +1,7 @@
 // Old lines have NVIDIA's own runtime linked into them, which talks to the
 // driver through undocumented tables, and which no library can stand in for.
 
-#ifndef SAMEBITS_SIMULATOR_STATIC_RUNTIME_H_
-#define SAMEBITS_SIMULATOR_STATIC_RUNTIME_H_
+#pragma once
 
 namespace simulator {
 
@@ -11,5 +10,3 @@ namespace simulator {
 void RedirectStaticRuntime();
 
 }  // namespace simulator
-
-#endif  // SAMEBITS_SIMULATOR_STATIC_RUNTIME_H_

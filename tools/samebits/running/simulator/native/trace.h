@@ -1,8 +1,7 @@
 // Records all that is asked of a device, for trace.py to read, if
 // SAMEBITS_SIMULATOR_TRACE names a file. Callers hold the machine's lock.
 
-#ifndef SAMEBITS_SIMULATOR_TRACE_H_
-#define SAMEBITS_SIMULATOR_TRACE_H_
+#pragma once
 
 #include <string_view>
 
@@ -18,5 +17,3 @@ void TraceFill(u64 to, u32 pattern, u64 size);
 void TraceLaunch(const Launch& launch, std::string_view image);
 
 }  // namespace simulator
-
-#endif  // SAMEBITS_SIMULATOR_TRACE_H_
