@@ -57,7 +57,7 @@ test: lint ## Run the main checks, on a real wheel of TensorFlow 2.3 too
 test-slow: dev-env ## Run the rest: the newest TensorFlow, and the commands from end to end
 	@$(PYTEST) -m slow
 
-test-lines: dev-env ## Build a wheel of every version and run its matrix: make test-lines [TF="2.8 2.15"]
+test-lines: dev-env ## Build and test every version that has not yet passed: make test-lines [TF="2.8 2.15"]
 	@$(VENV) -m pytest -v tests/lines/every_line.py $${TF:+--lines="$$TF"}
 
 test-quick: dev-env ## Run the tests that need no TensorFlow and no compiler

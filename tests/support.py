@@ -151,6 +151,12 @@ def keep_only(project, *names):
             shutil.rmtree(patch.manifest_path.parent)
 
 
+def add_gap(project):
+    """The real table has none."""
+    gap = 'ops = ["Qr"]\ntensorflow = "<2.23"\nwhere = "on the GPU"\nkernels = ["QrKernel"]'
+    replace(project.build / "gaps.toml", "[[by_design]]", f"[[gap]]\n{gap}\n[[by_design]]")
+
+
 def replace(path, old, new):
     text = path.read_text()
     assert old in text

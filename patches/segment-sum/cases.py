@@ -1,4 +1,4 @@
-"""Inputs for SegmentSum and UnsortedSegmentSum, and their float64 reference."""
+"""Inputs for the segment sums and product, and their float64 reference."""
 
 from typing import Any
 
@@ -30,6 +30,11 @@ def in_order(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> Arguments:
     """Every other segment is empty."""
     drawn = unsorted(rng, dtype, **sizes)
     return {"data": drawn["data"], "segment_ids": 2 * np.sort(drawn["segment_ids"] + 1)}
+
+
+def factors(rng: RandomState, dtype: DTypeLike, **sizes: Any) -> Arguments:
+    drawn = unsorted(rng, "float64", **sizes)
+    return drawn | {"data": (1 + drawn["data"] / 16).astype(dtype)}
 
 
 def sums(data: Array, segment_ids: Array, num_segments: Array | None = None) -> Any:

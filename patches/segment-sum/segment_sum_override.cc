@@ -1,9 +1,7 @@
-// Overrides SegmentSum and UnsortedSegmentSum.
-
-#include <functional>
+// Overrides SegmentSum, UnsortedSegmentSum and UnsortedSegmentProd.
 
 #include "tensorflow/core/common_runtime/device.h"
-#include "tensorflow/core/kernels/deterministic/ops/op_scatter.h"
+#include "tensorflow/core/kernels/deterministic/ops/op_fold.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
 #include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 #include "tensorflow/core/lib/core/notification.h"
@@ -12,7 +10,8 @@ namespace tensorflow {
 namespace deterministic {
 namespace {
 
-Status SumSegments(OpKernelContext* context, int64_t segments) {
+Status ReduceSegments(OpKernelContext* context, int64_t segments,
+                      Update update = Update::kAdd) {
   const Tensor& data = context->input(0);
   const Tensor& ids = context->input(1);
   Dims dims{segments};
@@ -21,11 +20,17 @@ Status SumSegments(OpKernelContext* context, int64_t segments) {
   }
   Tensor* output = nullptr;
   TF_RETURN_IF_ERROR(AllocateOutput(context, dims, &output));
-  ScatterRows(context, {IndicesOf(ids), 1, segments}, data, nullptr, output);
+  const Destinations to{IndicesOf(ids), 1, segments};
+  if (update == Update::kAdd) {
+    ScatterRows(context, to, data, nullptr, output);
+  } else {
+    SetToOnes(context, output);
+    FoldRows(context, update, to, data, output);
+  }
   return Status();
 }
 
-Status UnsortedSegmentSum(OpKernelContext* context) {
+Status Unsorted(OpKernelContext* context, Update update) {
   const Tensor& data = context->input(0);
   const Tensor& ids = context->input(1);
   const Tensor& count = context->input(2);
@@ -38,7 +43,7 @@ Status UnsortedSegmentSum(OpKernelContext* context) {
   if (segments < 0) return errors::InvalidArgument("num_segments is negative");
   TF_RETURN_IF_ERROR(CheckIndices(context, "segment_ids", IndicesOf(ids),
                                   kNoLeast, segments - 1));
-  return SumSegments(context, segments);
+  return ReduceSegments(context, segments, update);
 }
 
 // It gives the output's shape, so the host waits for it, as stock's kernel
@@ -73,7 +78,7 @@ Status SegmentSum(OpKernelContext* context) {
   if (data.dims() == 0) return WrongShape("data", data, "be at least 1-D");
   TF_RETURN_IF_ERROR(CheckVector("segment_ids", tensor, data.dim_size(0)));
   const Indices ids = IndicesOf(tensor);
-  if (ids.count == 0) return SumSegments(context, 0);
+  if (ids.count == 0) return ReduceSegments(context, 0);
 
   TF_RETURN_IF_ERROR(CheckIndices(context, "segment_ids", ids, 0, kNoMost));
   for (int64_t i = IsOnCpu(context) ? ids.count - 1 : 0; i > 0; --i) {
@@ -84,33 +89,29 @@ Status SegmentSum(OpKernelContext* context) {
   int64_t last = 0;
   TF_RETURN_IF_ERROR(ReadLastId(context, tensor, &last));
   if (last < 0) return errors::InvalidArgument("segment ids must be >= 0");
-  return SumSegments(context, last + 1);
+  return ReduceSegments(context, last + 1);
 }
 
-KernelOverride unsorted("UnsortedSegmentSum", [](OpKernelConstruction* node) {
-  const auto compute = [](OpKernelContext* context) {
-    context->SetStatus(UnsortedSegmentSum(context));
-  };
-  return IsInexact(node, "T") ? NewKernel(node, compute) : nullptr;
-});
+template <Update kUpdate>
+OpKernel* MakeUnsorted(OpKernelConstruction* node) {
+  // Only the CPU multiplies complex numbers, and it does so in order.
+  const auto is_ours = kUpdate == Update::kAdd ? IsInexact : IsFloating;
+  if (!is_ours(node, "T")) return nullptr;
+  return NewKernel(node, [](OpKernelContext* context) {
+    context->SetStatus(Unsorted(context, kUpdate));
+  });
+}
 
-KernelOverride sorted("SegmentSum",
-                      [](OpKernelConstruction* node) -> OpKernel* {
-                        if (!IsInexact(node, "T")) return nullptr;
-                        const auto compute = [](OpKernelContext* context) {
-                          context->SetStatus(SegmentSum(context));
-                        };
-                        if (node->device_type() == DeviceType(DEVICE_CPU))
-                          return NewKernel(node, compute);
-                        // Asynchronous in form, so that stock's GPU kernel
-                        // stays so behind the switch.
-                        return NewAsyncKernel(node,
-                                              [=](OpKernelContext* context,
-                                                  std::function<void()> done) {
-                                                compute(context);
-                                                done();
-                                              });
-                      });
+OpKernel* MakeSorted(OpKernelConstruction* node) {
+  if (!IsInexact(node, "T")) return nullptr;
+  return NewKernelAsyncOnGpu(node, [](OpKernelContext* context) {
+    context->SetStatus(SegmentSum(context));
+  });
+}
+
+KernelOverride sum("UnsortedSegmentSum", MakeUnsorted<Update::kAdd>);
+KernelOverride product("UnsortedSegmentProd", MakeUnsorted<Update::kMul>);
+KernelOverride sorted("SegmentSum", MakeSorted);
 
 }  // namespace
 }  // namespace deterministic

@@ -2,11 +2,27 @@
 
 #pragma once
 
+#include "tensorflow/core/kernels/deterministic/scatter.h"
+
 namespace tensorflow {
 
 class OpKernelContext;
+class Tensor;
 
 namespace deterministic {
+
+// Each nonzero adds its value, times a row of `dense`, to a row of `output`.
+struct SparseProduct {
+  Destinations to;
+  Indices dense_row;
+  const Tensor& values;
+  bool conjugates;
+  const Tensor& dense;
+  bool adjoint_dense;
+  Tensor* output;
+};
+
+void Multiply(OpKernelContext* context, const SparseProduct& product);
 
 // Checks the op's inputs and computes its output, on the op's device.
 void SparseTensorDenseMatMul(OpKernelContext* context, bool adjoint_a,

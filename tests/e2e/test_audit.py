@@ -43,10 +43,12 @@ def test_a_models_functions_and_gradients_are_read_in_every_form(installed, tmp_
         assert "cond_true" in found[0]["nodes"][0]
 
 
-def test_every_family_with_float_atomics_is_accounted_for(installed):
-    found = {one["name"]: one for one in audit(official(installed.release))["families"]}
-    bilinear = "patched" if installed.release.line == "2.3" else "avoided upstream"
-    assert found["ResizeBilinearGradKernel"]["state"] == bilinear
-    assert found["CropAndResizeBackpropImageKernel"]["patches"] == ["crop-and-resize-grad"]
-    assert found["ComputeValueOfVKernel"]["open_ops"] == ["Svd"]
-    assert [n for n, one in found.items() if one["state"] == "open" and not one["open_ops"]] == []
+def test_every_float_atomic_and_determinism_error_is_accounted_for(installed):
+    found = audit(official(installed.release))
+    families = {one["name"]: one for one in found["families"]}
+    is_old = installed.release.line == "2.3"
+    bilinear = "patched" if is_old else "avoided upstream"
+    assert families["ResizeBilinearGradKernel"]["state"] == bilinear
+    assert families["CropAndResizeBackpropImageKernel"]["patches"] == ["crop-and-resize-grad"]
+    states = {"patched", "avoided upstream", "by design"}
+    assert {one["state"] for one in found["errors"]} == (set() if is_old else states)

@@ -2,6 +2,7 @@
 
 import collections
 import fnmatch
+import re
 import subprocess
 from pathlib import Path
 
@@ -17,14 +18,17 @@ from tests.support import NEWEST
 from tests.wheels.harness import INSIDE, variables
 
 RESHAPES = ("a leading axis", "a trailing axis", "flat")
+# These differ from their Sub only in their arithmetic.
+SAME_CHECKS = re.compile(r".*Scatter(Nd)?(Mul|Min|Max|Update)|ScatterDiv|(Resource)?ScatterNdAdd")
 # What stock gives for these is undefined, so we refuse them or give zeros.
 UNDEFINED = {
     "it indexes one tensor by another's sizes": [
         "ResizeBilinearGrad*/grads/*er along [03]",
         "ResizeBilinearGrad*/original_image/*er along [03]",
         "ResizeBilinearGrad*/*/empty along [03]",
-        "ResourceScatterAdd/*/* along [12]",
+        "ResourceScatter*/*/* along [12]",
     ],
+    "of a vector of indices, it reads only the first": ["ScatterNdNonAliasingAdd/indices/flat"],
     "a window has no pixel": [
         "Dilation*/filter/empty along [01]",
         "Dilation*Filter/rates/99 at *",
@@ -54,6 +58,7 @@ def smallest_calls(release):
     return {
         " ".join(name): min(calls, key=lambda call: sum(np.size(value) for value in call.values()))
         for name, calls in found.items()
+        if not SAME_CHECKS.fullmatch(name[0])
     }
 
 
@@ -135,7 +140,8 @@ def agree(ours, stock):
 def differences(release, python, newest_python, folder):
     """With the switch off, a +det wheel is stock."""
     calls = dict(spoiled_calls(release))
-    off, on = {"TF_ENABLE_ONEDNN_OPTS": 0}, {"TF_DETERMINISTIC_OPS": 1}
+    off = {"TF_ENABLE_ONEDNN_OPTS": 0}
+    on = off | {"TF_DETERMINISTIC_OPS": 1}
     stock, ours = outcomes(calls, folder, stock=(python, off), ours=(python, on))
     assert not [key for key in calls if key[2] == "unspoiled" and isinstance(ours[key], str)]
     odd = {key: call for key, call in calls.items() if not agree(ours[key], stock[key])}
@@ -152,8 +158,9 @@ def differences(release, python, newest_python, folder):
 def test_spoiled_calls_have_stocks_outcome(installed, install, tmp_path):
     found = differences(installed.release, installed.python, install(NEWEST).python, tmp_path)
     excused = [pattern for patterns in UNDEFINED.values() for pattern in patterns]
-    assert {
-        key: sides
+    wrong = [
+        f"{'/'.join(key)}: {sides}"
         for key, sides in found
         if "crashed" in sides[-1] or not any(fnmatch.fnmatch("/".join(key), p) for p in excused)
-    } == {}
+    ]
+    assert not wrong, "\n".join(wrong)

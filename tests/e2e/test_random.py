@@ -1,4 +1,4 @@
-"""Random draws in input pipelines, loops and Keras layers. The checks run inside each wheel."""
+"""Random draws, and gradients under XLA. The checks run inside each wheel."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ STORED = Path(__file__).with_name("stored")
 PIPELINES = INSIDE / "random_pipelines.py"
 
 
-@pytest.mark.parametrize("name", ["random_maps.py", "stateful_random.py"])
+@pytest.mark.parametrize("name", ["random_maps.py", "stateful_random.py", "xla_gradients.py"])
 def test_what_users_meet(installed, name):
     check([installed.python, INSIDE / name], env=variables())
 

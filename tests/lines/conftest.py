@@ -1,5 +1,6 @@
 from samebits.base.project import Project
 from samebits.model.release.table import rows
+from tests.lines import table
 
 
 def pytest_addoption(parser):
@@ -7,5 +8,6 @@ def pytest_addoption(parser):
 
 
 def pytest_generate_tests(metafunc):
-    every = [row.line if row.wheel else "nightly" for row in rows(Project.own())]
+    left = [row for row in rows(Project.own()) if not table.is_current(row.line)]
+    every = [row.line if row.wheel else "nightly" for row in left]
     metafunc.parametrize("line", metafunc.config.getoption("--lines").split() or every)

@@ -2,7 +2,7 @@ import pytest
 
 from samebits.building.proof import Observation, Proof
 
-SEEN = {"op": "Op", "stock_races": True, "gpu_registrations": 3}
+SEEN = {"op": "Op", "stock_races": True, "lacks_gpu_kernel": False}
 OFF = {**SEEN, "distinct": 17, "our_calls": 0}
 ON = {**SEEN, "distinct": 1, "our_calls": 20}
 
@@ -19,7 +19,7 @@ def test_a_good_proof_shows_what_was_counted():
         ({}, {"our_calls": 0}, "Op: our kernel ran 0 of 20 times, not every time"),
         ({"our_calls": 1}, {}, "Op: our kernel ran with determinism off"),
         ({}, {"distinct": 2}, "Op: 2 distinct results with determinism on"),
-        ({}, {"gpu_registrations": 0}, "Op: no GPU kernel was replaced by ours"),
+        ({}, {"lacks_gpu_kernel": True}, "Op: no GPU kernel was replaced by ours"),
     ],
 )
 def test_each_way_to_fail(off, on, failure):

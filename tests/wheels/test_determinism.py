@@ -85,9 +85,7 @@ def test_enable_turns_on_what_status_then_lists(installed):
         assert status.enabled and (status.skipped, status.bypasses) == ((), ())
         assert {"parallel-map-random", "crop-and-resize-grad"} <= set(status.patches)
         assert ("resize-bilinear-grad" in status.patches) == tf.__version__.startswith("2.3")
-        assert "CropAndResizeGradImage" not in status.nondeterministic
-        assert "  Svd: on the GPU, of one column" in str(status)
-        assert "under XLA" in status.nondeterministic["MaxPoolGrad"]
+        assert status.nondeterministic == {}
 
         tf.config.optimizer.set_jit(True)
         assert tf.determinism.status().bypasses == ("XLA",)

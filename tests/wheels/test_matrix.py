@@ -26,9 +26,16 @@ def test_our_wheel_passes_and_stock_fails_beside_it(installed):
     old = installed.release.line == "2.3"
     assert {cell.stock.status for cell in reruns} == {"differs" if old else "raised"}
     proven = {cell.case.split(",")[0] for cell in on_gpu if cell.control_failed}
-    # AddN has a program for that. Stock 2.3 takes no weights in a Bincount on the GPU.
+    # Some have a program for that, or a control on the CPU.
+    # Stock 2.3 takes no weights in a Bincount on the GPU.
     rest = set(Subject.of(Project.own(), installed.wheel).ops) - proven
-    assert rest == ({"AddN", "Bincount"} if old else {"AddN"})
+    rest -= {"AddN", "SparseBincount", "SparseMatrixMatMul", "AdjustContrast"}
+    # A minimum or maximum has an order only for NaN and signed zeros.
+    assert {op for op in rest if op[-3:] not in ("Min", "Max")} == ({"Bincount"} if old else set())
+    assert ("first-contrast" in proven) != old
+    on_cpu = {c.case.split(",")[0] for c in report.cells if c.device == "cpu" and c.control_failed}
+    assert {"SparseBincount", "csr-products", "compiled-upsampling"} < on_cpu
+    assert ("ScatterSub" if old else "compiled-pools") in on_cpu
     assert ("cudnn-algorithms" in proven) == old
     assert ("onednn" in {cell.axis for cell in report.cells}) != old
     compiled = {c.case.split(",")[0] for c in report.cells if c.axis == "xla" and c.patched.runs}

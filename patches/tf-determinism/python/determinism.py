@@ -94,8 +94,6 @@ def status() -> Status:
             gaps.pop(op, None)
             if patch in skipped:
                 gaps[op] = f"{patch} is turned off"
-    for op, where in contents.XLA_GAPS.items():
-        gaps[op] = f"{gaps[op]}; {where}" if op in gaps else where
     return Status(
         enabled=switch.is_on(),
         patches=tuple(filter(switch.is_active, contents.PATCHES)),

@@ -70,5 +70,16 @@ OpKernel* NewAsyncKernel(OpKernelConstruction* node, AsyncCompute compute) {
   return new AsyncFunctionKernel(node, std::move(compute));
 }
 
+OpKernel* NewKernelAsyncOnGpu(OpKernelConstruction* node, SyncCompute compute) {
+  if (node->device_type() == DeviceType(DEVICE_CPU)) {
+    return NewKernel(node, std::move(compute));
+  }
+  return NewAsyncKernel(
+      node, [compute](OpKernelContext* context, std::function<void()> done) {
+        compute(context);
+        done();
+      });
+}
+
 }  // namespace deterministic
 }  // namespace tensorflow

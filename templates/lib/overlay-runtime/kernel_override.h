@@ -20,6 +20,9 @@ namespace deterministic {
 // Makes our kernel for a node, or returns null to leave that node to stock.
 using KernelMaker = OpKernel* (*)(OpKernelConstruction*);
 
+// Whether a call is for our kernel, where that depends on its inputs.
+using CallFilter = bool (*)(OpKernelContext*);
+
 // Or else decides a node's kernel whatever the switch says. It may ask for
 // stock's, to return as it is or to wrap.
 using KernelWrapper = OpKernel* (*)(OpKernelConstruction*,
@@ -46,6 +49,10 @@ using AsyncCompute =
 OpKernel* NewKernel(OpKernelConstruction* node, SyncCompute compute);
 OpKernel* NewAsyncKernel(OpKernelConstruction* node, AsyncCompute compute);
 
+// For an op whose stock GPU kernel is asynchronous, so that it stays so behind
+// the switch. `compute` must not use OP_REQUIRES, which would abort there.
+OpKernel* NewKernelAsyncOnGpu(OpKernelConstruction* node, SyncCompute compute);
+
 // For a kernel from NewKernel: hands this call to TensorFlow's own kernel.
 void RunStockKernel(OpKernelContext* context);
 
@@ -57,8 +64,8 @@ struct Tally {
 };
 
 struct KernelOverride {
-  KernelOverride(const char* op, KernelMaker make)
-      : op(op), name(op), make(make) {
+  KernelOverride(const char* op, KernelMaker make, CallFilter takes = nullptr)
+      : op(op), name(op), make(make), takes(takes) {
     All().push_back(this);
   }
 
@@ -77,6 +84,7 @@ struct KernelOverride {
   const char* const op;
   const char* const name;  // What it is skipped by.
   const KernelMaker make = nullptr;
+  const CallFilter takes = nullptr;
   const KernelWrapper wrap = nullptr;
   std::atomic<bool> skipped{false};  // Kernels made from now on are stock's.
   Tally tallies[2] = {{"CPU", 0, {0}}, {"GPU", 0, {0}}};

@@ -31,16 +31,18 @@ Candidate Adopt(OpKernelConstruction* context, OpKernel* kernel) {
 class Choice {
  public:
   Choice(OpKernelConstruction* context, Candidate stock, Candidate ours,
-         Tally* tally)
+         CallFilter takes, Tally* tally)
       : stock_(std::move(stock)),
         ours_(std::move(ours)),
+        takes_(takes),
         tally_(tally),
         device_type_(context->device_type()),
         graph_def_version_(context->graph_def_version()) {}
 
   // The kernel for this call. If it is null, the call's status says why.
   OpKernel* Choose(OpKernelContext* context) {
-    if (!OpDeterminismRequired()) {
+    if (!OpDeterminismRequired() ||
+        (takes_ && stock_.kernel && !takes_(context))) {
       return stock_.kernel ? stock_.kernel.get() : LateStock(context);
     }
     if (!ours_.kernel) {
@@ -70,6 +72,7 @@ class Choice {
 
   const Candidate stock_;
   const Candidate ours_;
+  const CallFilter takes_;
   Tally* const tally_;
   const DeviceType device_type_;
   const int graph_def_version_;
@@ -80,10 +83,9 @@ class Choice {
 template <typename Base>
 class Switch : public Base {
  public:
-  Switch(OpKernelConstruction* context, Candidate stock, Candidate ours,
-         Tally* tally)
-      : Base(context),
-        choice_(context, std::move(stock), std::move(ours), tally) {}
+  template <typename... Parts>
+  explicit Switch(OpKernelConstruction* context, Parts... parts)
+      : Base(context), choice_(context, std::move(parts)...) {}
 
   bool IsExpensive() override {
     return choice_.stock() ? choice_.stock()->IsExpensive()
@@ -126,8 +128,8 @@ void RunStockKernel(OpKernelContext* context) {
 
 OpKernel* NewSwitchKernel(OpKernelConstruction* context,
                           kernel_factory::OpKernelFactory& stock_factory,
-                          KernelMaker make, Tally* tally) {
-  Candidate ours = Adopt(context, make(context));
+                          const KernelOverride& with, Tally* tally) {
+  Candidate ours = Adopt(context, with.make(context));
   if (!ours.kernel && ours.status.ok()) return stock_factory.Create(context);
 
   Candidate stock = Adopt(context, stock_factory.Create(context));
@@ -141,9 +143,11 @@ OpKernel* NewSwitchKernel(OpKernelConstruction* context,
   // OP_REQUIRES aborts the process under an asynchronous kernel, so a lone one
   // is waited for instead.
   if (stock.IsAsync() && ours.IsAsync()) {
-    return new AsyncSwitch(context, std::move(stock), std::move(ours), tally);
+    return new AsyncSwitch(context, std::move(stock), std::move(ours),
+                           with.takes, tally);
   }
-  return new SyncSwitch(context, std::move(stock), std::move(ours), tally);
+  return new SyncSwitch(context, std::move(stock), std::move(ours), with.takes,
+                        tally);
 }
 
 }  // namespace deterministic

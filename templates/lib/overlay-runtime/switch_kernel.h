@@ -12,7 +12,7 @@ namespace deterministic {
 // Where stock's is asynchronous ours should be too, or a call blocks a thread.
 OpKernel* NewSwitchKernel(OpKernelConstruction* context,
                           kernel_factory::OpKernelFactory& stock_factory,
-                          KernelMaker make, Tally* tally);
+                          const KernelOverride& with, Tally* tally);
 
 }  // namespace deterministic
 }  // namespace tensorflow

@@ -1,13 +1,15 @@
 """Graphs in text form. tests/wheels has those that TensorFlow wrote."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
 
-from samebits.diagnosing.audit.atomics import Family, family_of
-from samebits.diagnosing.audit.findings import in_wheel
+from samebits.diagnosing.audit.findings import of_family
+from samebits.diagnosing.audit.wheels import family_of
 from samebits.model.release.table import resolve
+from tests.support import add_gap, write_miniature_wheel
 
 
 def node(op, inputs=0, **attributes):
@@ -50,11 +52,12 @@ def test_only_a_node_that_meets_the_fault_is_listed(audit, harmless, harmful):
 
 
 @pytest.mark.parametrize("is_compiled", [False, True])
-def test_max_pooling_is_open_only_under_xla(audit, is_compiled):
+def test_max_pooling_needs_a_patch_only_under_xla(audit, is_compiled):
     marks = f"attr {{ key: '_XlaMustCompile' value {{ b: {str(is_compiled).lower()} }} }}"
     body = f"signature {{ name: 'f' }} node_def {node('MaxPool', 1)} {marks}"
     function = f"library {{ function {{ {body} }} }}"
-    assert len(audit("2.22", function=function)) == is_compiled
+    wanted = [("MaxPoolGrad", "raises", "xla-gradients")] * is_compiled
+    assert audit("2.22", function=function) == wanted
 
 
 @pytest.mark.parametrize(
@@ -71,7 +74,39 @@ def test_bad_usage(samebits, arguments):
     assert samebits("audit", *arguments).code == 2
 
 
-def test_a_family_that_nothing_names_is_open(project):
-    name = family_of("void tensorflow::(anonymous namespace)::NewKernel<a::B<float>, 2>(float*)")
-    (found,) = in_wheel(project, resolve(project, "2.22"), [Family(name, 1, ("add",))])
-    assert (found.name, found.state, found.open_ops) == ("NewKernel", "open", ())
+def test_a_gap_is_open_in_a_model_and_in_a_wheel(audit, project):
+    add_gap(project)
+    assert audit("2.22", node("Qr", 1)) == [("Qr", "nondeterministic", None)]
+    found = of_family(project, resolve(project, "2.22"), "QrKernel")
+    assert (found.state, found.open_ops) == ("open", ("Qr",))
+
+
+@pytest.mark.parametrize(
+    ("line", "template", "state"),
+    [
+        ("2.22", "NewKernel", "unknown"),
+        ("2.3", "ResizeBilinearGradKernel", "patched"),
+        ("2.22", "ResizeBilinearGradKernel", "avoided upstream"),
+        ("2.3", "ComputeValueOfVKernel", "harmless"),
+        ("2.0", "FullHealthKernel", "unknown"),  # Its patch begins later, and so is no excuse.
+    ],
+)
+def test_what_becomes_of_a_family(project, line, template, state):
+    name = family_of(f"void tensorflow::(anonymous namespace)::{template}<a::B<float>, 2>(float*)")
+    assert of_family(project, resolve(project, line), name).state == state
+
+
+def test_a_wheel_with_an_unknown_determinism_error_fails(samebits, tmp_path, monkeypatch):
+    monkeypatch.setattr("samebits.base.toolchain.conda.install", lambda *_: tmp_path)
+    wheel = write_miniature_wheel(tmp_path / "tensorflow-2.3.4-cp38-cp38-manylinux2010_x86_64.whl")
+    with zipfile.ZipFile(wheel, "a") as archive:
+        strings = "\0Timestamp cannot run under determinism\0sorts for determinism\0"
+        archive.writestr("tensorflow/clock.so", strings)
+    assert samebits("audit", wheel).code == 0
+    with zipfile.ZipFile(wheel, "a") as archive:
+        archive.writestr("tensorflow/qr.so", "\0Qr does not have a deterministic implementation\0")
+        guard = "if is_op_determinism_enabled():\n  raise E(f'No determinism: {x} cannot run')\n"
+        archive.writestr("tensorflow/new.py", guard)
+    result = samebits("audit", wheel, "--json")
+    states = [error["state"] for error in json.loads(result.out)["errors"]]
+    assert (result.code, states) == (1, ["unknown", "unknown", "by design"])

@@ -9,7 +9,7 @@ import pytest
 
 from samebits.base import files
 from samebits.model.patchset import revisions
-from tests.support import ROOT, replace
+from tests.support import ROOT, add_gap, replace
 
 
 def test_an_unknown_version_is_bad_input(samebits):
@@ -76,14 +76,16 @@ def test_the_docs_have_todays_table_of_ops(samebits):
     assert samebits("patches", "table").out in (ROOT / "docs/ops.md").read_text()
 
 
-def test_the_table_says_where_each_op_is_patched_fixed_or_open(samebits):
+def test_the_table_says_where_each_op_is_patched_fixed_or_open(samebits, project):
+    add_gap(project)
+
     def states(op, *lines):
         rows = json.loads(samebits("patches", "table", "--json").out)["rows"]
         return [[row["states"][line] for line in lines] for row in rows if op in row["ops"]]
 
     assert states("DenseBincount", "2.2", "2.3") == [[None, "patched"]]
     assert states("BiasAddGrad", "2.7", "2.8") == [["patched", "fixed upstream"]]
-    assert states("UnsortedSegmentProd", "2.6", "2.7") == [["open", "fixed upstream"]]
+    assert states("Qr", "2.22", "2.23") == [["open", "fixed upstream"]]
 
 
 def test_a_range_for_an_op_that_the_patch_lacks_is_refused(samebits, project):

@@ -14,7 +14,7 @@ def test_a_patch_ends_where_upstream_fixed_the_op(project):
     old, new = names(project, "2.3"), names(project, "2.21")
     assert ("resize-bilinear-grad" in old, "resize-bilinear-grad" in new) == (True, False)
     assert "crop-and-resize-grad" in new
-    assert new == [name for name in old if name in new]
+    assert [name for name in new if name in old] == [name for name in old if name in new]
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def test_a_wheel_that_is_not_what_the_index_says_is_refused(find, index, cache):
     assert list(cache.root.glob("stock/*")) == []
 
 
-def test_channels_and_lines_take_the_newest_that_suits(find, index):
+def test_channels_and_lines_take_the_newest_that_suits(find, index, few_pythons):
     for version in ("2.98.0", "2.98.1", "2.99.0rc1"):
         index.publish(f"tensorflow-{version}", "311", "manylinux_2_34_x86_64")
     index.publish("tf_nightly-2.99.0.dev1", "311")
@@ -68,6 +68,15 @@ def test_channels_and_lines_take_the_newest_that_suits(find, index):
     assert found == ["2.98.1", "2.99.0rc1", "2.99.0.dev1"]
     index.publish("tf_nightly-2.99.0.dev2", "311")
     assert str(find("nightly", offline=True).name.version) == "2.99.0.dev1"
+
+
+def test_latest_is_never_an_older_release_for_an_older_python(find, index, few_pythons):
+    index.publish("tensorflow-2.11.0", "37")
+    index.publish("tensorflow-2.98.0", "39")
+    with pytest.raises(InputError, match=r"latest, 2\.98\.0, has no wheel for Python 3\.7\."):
+        find("latest", "3.7")
+    index.publish("tensorflow-2.97.0", "311")
+    assert str(find("latest").name.version) == "2.98.0"
 
 
 def test_a_python_with_no_wheel_lists_those_with_one(find, index, few_pythons):

@@ -10,6 +10,7 @@ from samebits.diagnosing.rerun import events, messages
 from samebits.diagnosing.rerun.diagnosis import diagnose
 from samebits.diagnosing.rerun.remedy import remedy
 from samebits.diagnosing.rerun.runs import Run
+from tests.support import add_gap
 
 
 def op(name, inputs, outputs, settings=""):
@@ -119,11 +120,12 @@ def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
             {"version": "2.9.0"},
             "Set TF_DETERMINISTIC_OPS=1",
         ),
-        ("Svd", {}, "No fix is known. This op is nondeterministic on the GPU, of one column"),
+        ("Qr", {}, "No fix is known. This op is nondeterministic on the GPU"),
         ("MyOp", {"is_on": True}, "No fix is known"),
         ("MyOp", {"is_on": True, "version": "1.4.0"}, "No fix is known"),
     ],
 )
 def test_the_remedy_comes_from_the_manifests(run, project, name, about, advice):
+    add_gap(project)
     program = Canned(lambda _, n: run([op(name, ["a"], [str(n)])], **about))
     assert remedy(project, diagnose(program, 2, None)) == advice

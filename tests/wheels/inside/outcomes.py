@@ -18,6 +18,8 @@ def outcome(op, arguments):
     signal.alarm(SECONDS)
     try:
         call = actions._Call(op, arguments, "/CPU:0", slice(None))
+        if call.needs_graph:  # A new session has threads of its own.
+            return [actions.session(op, arguments, "/CPU:0")()[0]]
         return [np.asarray(output) for output in tf.nest.flatten(call(*call.constants()))]
     except tf.errors.OpError as error:
         return type(error).__name__

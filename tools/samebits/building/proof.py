@@ -25,7 +25,7 @@ class Observation:
     stock_races: bool
     distinct: int
     our_calls: int
-    gpu_registrations: int
+    lacks_gpu_kernel: bool
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Proof:
                 yield f"{on.op}: our kernel ran with determinism off"
             if on.our_calls != RERUNS:
                 yield f"{on.op}: our kernel ran {on.our_calls} of {RERUNS} times, not every time"
-            if not on.gpu_registrations:
+            if on.lacks_gpu_kernel:
                 yield f"{on.op}: no GPU kernel was replaced by ours"
 
     def summary(self) -> Iterator[str]:
@@ -91,10 +91,11 @@ def prove(cases: Sequence[Case], environment: Environment, log: Path, counts_cal
 def _observe(worker: Worker, case: CallCase) -> Observation:
     op = case.declared.op
     reruns = worker.run(("eager", op, case.arguments(), "/CPU:0", case.output), least=RERUNS)
+    has_gpu = not any(one.covers("oracle", "gpu") for one in case.declared.exempt)
     return Observation(
         op=op,
         stock_races=case.declared.stock_races_on_cpu,
         distinct=len(reruns.results),
         our_calls=reruns.our_calls.get((op, "CPU"), 0),
-        gpu_registrations=worker.ask("tallies").get((op, "GPU"), (0, 0))[0],
+        lacks_gpu_kernel=has_gpu and not worker.ask("tallies").get((op, "GPU"), (0, 0))[0],
     )

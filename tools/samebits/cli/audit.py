@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from samebits.base import progress
+from samebits.base.errors import VerdictError
 from samebits.base.project import Project
 from samebits.base.toolchain import conda
 from samebits.base.toolchain.lock import read_lock
@@ -16,7 +17,7 @@ from samebits.cli.common import (
     release_for,
     user_cache,
 )
-from samebits.diagnosing.audit import atomics, findings, graphs
+from samebits.diagnosing.audit import findings, graphs, wheels
 from samebits.model.release.layout import Layout
 from samebits.model.release.table import release_of
 from samebits.model.release.wheel_name import WheelName
@@ -30,7 +31,7 @@ from samebits.model.release.wheel_name import WheelName
 @json_option
 @click.pass_obj
 def audit(project: Project, path: Path, tf: str | None, as_json: bool) -> None:
-    """List the nondeterministic ops in a SavedModel or GraphDef, or a wheel's float atomics."""
+    """List the nondeterministic ops in a SavedModel or GraphDef, or account for a wheel's."""
     if (path.suffix == ".whl") == (tf is not None):
         needed = "Name the TensorFlow version that will run the model, as in --tf 2.3."
         raise click.UsageError("Leave out --tf: a wheel has its own version." if tf else needed)
@@ -72,22 +73,32 @@ def _wheel(project: Project, wheel: Path, as_json: bool) -> None:
     progress.warn(release.warning)
     compilers = conda.install(read_lock(project, "compilers"), cache)
     with cache.scratch("audit") as scratch:
-        found = findings.in_wheel(project, release, atomics.families(wheel, compilers, scratch))
+        families, messages = wheels.scan(wheel, compilers, scratch)
+    kernels = {one: findings.of_family(project, release, one.name) for one in families}
+    errors = {one: findings.of_error(project, release, one) for one in messages}
     if as_json:
-        print_json(version=release.version, families=list(map(asdict, found)))
-    elif found:
-        rows = [(one.name, str(one.kernels), one.state, _detail(one)) for one in found]
-        print_table(("FAMILY", "KERNELS", "STATE", ""), sorted(rows, key=lambda r: r[2] != "open"))
+        print_json(
+            version=release.version,
+            families=[asdict(one) | asdict(account) for one, account in kernels.items()],
+            errors=[{"message": one} | asdict(account) for one, account in errors.items()],
+        )
     else:
-        click.echo("No float atomic found in the wheel's PTX.")
+        rows = [(f.name, str(f.kernels), one.state, _detail(one)) for f, one in kernels.items()]
+        print_table(("FLOAT ATOMICS IN", "KERNELS", "STATE", ""), rows)
+        click.echo()
+        refusals = [(account.state, ascii(one)[1:-1]) for one, account in errors.items()]
+        print_table(("STATE", "DETERMINISM ERROR"), refusals)
+    if unknown := [one for one in (*kernels.values(), *errors.values()) if one.state == "unknown"]:
+        raise VerdictError(
+            f"{len(unknown)} of these are unknown to samebits, so an op may differ or raise.",
+            "Patch each, or list it in build/gaps.toml.",
+        )
 
 
-def _detail(family: findings.FamilyFinding) -> str:
-    if family.state == "open" and not family.open_ops:
-        return "not covered by a patch, and not a known gap"
+def _detail(account: findings.Account) -> str:
     parts = [
-        family.open_ops and f"for {', '.join(family.open_ops)}",
-        family.patches
-        and f"{'otherwise patched ' * bool(family.open_ops)}by {', '.join(family.patches)}",
+        account.open_ops and f"for {', '.join(account.open_ops)}",
+        account.patches and f"by {', '.join(account.patches)}",
+        account.why,
     ]
     return "; ".join(part for part in parts if part)

@@ -8,7 +8,8 @@ from samebits.base import files, progress
 from samebits.building.pipeline.target import Target
 from samebits.cli.common import FILE, FOLDER, json_option, wheel_option
 from samebits.cli.report import conclude, require_no_failures, show
-from samebits.cli.target import HOW, WHICH, takes_target, wheel_or_build
+from samebits.cli.several import for_each_version
+from samebits.cli.target import HOW, SEVERAL, takes_target, wheel_or_build
 from samebits.model.cases.declaration import Device
 from samebits.model.release import choose
 from samebits.validating.matrix import session
@@ -26,7 +27,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 
 
 @click.command()
-@takes_target(*WHICH, *HOW)
+@takes_target(*SEVERAL, *HOW)
 @wheel_option
 @click.option("--control", metavar="FILE", type=FILE, help="The unpatched wheel to compare with.")
 @click.option("--patch", "groups", metavar="NAME", multiple=True, help="Only this patch or model.")
@@ -55,6 +56,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 )
 @click.option("--out", type=FOLDER, help="Where to write.  [default: beside the wheel]")
 @json_option
+@for_each_version
 def matrix(
     target: Target,
     wheel: Path | None,
@@ -67,7 +69,7 @@ def matrix(
     timeout: int,
     out: Path | None,
     as_json: bool,
-) -> None:
+) -> str:
     """Test whether the wheel for TensorFlow version TF, or --wheel FILE, is deterministic.
 
     Each cell of the matrix runs one test case on one device, and varies one thing (an axis), such
@@ -87,3 +89,4 @@ def matrix(
         require_no_failures(report)
     else:
         conclude(project, report, folder, as_json, str(subject.path))
+    return f"{subject.path.name}: no cell failed"

@@ -27,7 +27,7 @@ from samebits.cli.common import (
 from samebits.cli.target import HOW, WHICH, src_option, takes_target, wheel_or_build
 from samebits.model.cases import catalog
 from samebits.model.cases.raw_ops import RawOps
-from samebits.model.patchset import coverage, parts, revisions
+from samebits.model.patchset import coverage, gaps, parts, revisions
 from samebits.model.patchset.series import Patch, find, patches_for, series
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import releases
@@ -108,7 +108,7 @@ def table(project: Project, as_json: bool) -> None:
     if as_json:
         print_json(rows=[asdict(row) for row in rows])
     else:
-        click.echo(coverage.as_markdown(rows), nl=False)
+        click.echo(coverage.as_markdown(rows, gaps.unpatched(project).by_design), nl=False)
 
 
 @patches.command()

@@ -48,12 +48,14 @@ def _flags_option(name: str, what: str) -> Callable[[Command], Command]:
 
 tf_argument = click.argument("tf", required=False)
 src_option = click.option("--src", metavar="DIR|URL", help="Patch this TensorFlow git checkout.")
-WHICH = [
-    tf_argument,
+_SOURCES = [
     src_option,
     click.option("--python", metavar="3.N", help="The wheel's Python, if not the usual one."),
     click.option("--from-wheel", metavar="FILE", type=FILE, help="Patch this local wheel."),
 ]
+WHICH = [tf_argument, *_SOURCES]
+# As one text, which is how make passes them.
+SEVERAL = [click.argument("tf", nargs=-1, callback=lambda _, __, words: " ".join(words)), *_SOURCES]
 HOW = [
     _flags_option("--bazel-flags", "Flags for `bazel build`, such as --remote_cache=URL."),
     _flags_option("--bazel-startup-flags", "Bazel's startup flags, which go before `build`."),

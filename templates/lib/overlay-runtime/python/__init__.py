@@ -13,6 +13,8 @@ from .library import tallies, use_instruction_set
 
 __all__ = ["tallies", "use_instruction_set"]
 
+_XLA_CHANGES = {"stateful-random": "samebits_seed_xla", "xla-gradients": "samebits_mend_xla"}
+
 ops_have_run = False
 
 
@@ -58,8 +60,9 @@ def _check(jit: Optional[bool] = None) -> None:
     # These are read at the first convolution.
     if switch.is_on() and any(os.environ.get(n) != v for n, v in contents.CUDNN.items()):
         os.environ.update(contents.CUDNN)
-    if "stateful-random" in contents.PATCHES and switch.is_active("stateful-random"):
-        library.seed_xla()
+    for patch, function in _XLA_CHANGES.items():
+        if patch in contents.PATCHES and switch.is_active(patch):
+            library.change_xla(function)
     if jit:
         bypasses.seen.add("XLA")
     if (library.failure is not None or bypasses.unreported()) and switch.is_on():

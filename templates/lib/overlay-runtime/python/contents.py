@@ -11,6 +11,5 @@ PATCHES: Dict[str, Tuple[str, ...]] = {}
 # The variables that this release's cuDNN needs beside the switch.
 CUDNN: Dict[str, str] = {}
 
-# Where stock is not deterministic, by op. The first holds even for a patched op.
-XLA_GAPS: Dict[str, str] = {}
+# Where stock is not deterministic, by op.
 GAPS: Dict[str, str] = {}  # Of this release.

@@ -46,9 +46,9 @@ def set_seed(seed: int) -> None:
         _library.samebits_set_seed(ctypes.c_uint64(seed))
 
 
-def seed_xla() -> None:
+def change_xla(function: str) -> None:
     if failure is None:
-        _library.samebits_seed_xla()
+        getattr(_library, function)()
 
 
 def set_step(digest: int, unread_iterators: int) -> None:

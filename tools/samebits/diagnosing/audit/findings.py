@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from samebits.base.project import Project
-from samebits.diagnosing.audit.atomics import Family
 from samebits.diagnosing.audit.graphs import Node
-from samebits.model.patchset.gaps import all_gaps, gaps_of
+from samebits.model.patchset.gaps import gaps_of, unpatched
 from samebits.model.patchset.manifest import Fault
 from samebits.model.patchset.series import patches_for, series
 from samebits.model.release.table import Release
@@ -33,13 +32,13 @@ class OpFinding:
 
 
 @dataclass(frozen=True)
-class FamilyFinding:
-    name: str
-    kernels: int
-    atomics: tuple[str, ...]
-    state: Literal["patched", "avoided upstream", "open"]
-    patches: tuple[str, ...]
-    open_ops: tuple[str, ...]
+class Account:
+    """What becomes of a family of kernels, or of an error, with determinism on."""
+
+    state: Literal["patched", "avoided upstream", "harmless", "by design", "open", "unknown"]
+    patches: tuple[str, ...] = ()
+    open_ops: tuple[str, ...] = ()
+    why: str = ""
 
 
 def in_model(project: Project, release: Release, nodes: Sequence[Node]) -> list[OpFinding]:
@@ -58,38 +57,44 @@ def in_model(project: Project, release: Release, nodes: Sequence[Node]) -> list[
 
     found: list[OpFinding] = []
     for patch in patches_for(project, release):
-        found += meeting(patch.manifest.ops, patch.manifest.stock, patch.name, None)
-    taken = {finding.op for finding in found}
+        fault = patch.manifest.stock
+        found += meeting(patch.manifest.ops, fault, patch.name, None)
+        found += meeting(fault.under_xla, fault, patch.name, None, xla=True)
+    taken = {op for patch in patches_for(project, release) for op in patch.manifest.ops}
     for gap in gaps_of(project, release):
-        ops = [op for op in gap.ops if gap.under_xla or op not in taken]
-        found += meeting(ops, gap, None, gap.where, gap.under_xla)
+        found += meeting([op for op in gap.ops if op not in taken], gap, None, gap.where)
     for op in filter(_RANDOM.fullmatch, sorted(by_op)):
         own = [n for n in by_op[op] if not (n.numbers.get("seed") or n.numbers.get("seed2"))]
         found.append(OpFinding(op, None, "unseeded", None, "with no seed", _names(own)))
     return [finding for finding in found if finding.nodes]
 
 
-def in_wheel(project: Project, release: Release, families: Sequence[Family]) -> list[FamilyFinding]:
-    """A family that nothing names is open: that is where to look for the next patch."""
-    faults = [*(patch.manifest.stock for patch in series(project)), *all_gaps(project)]
-    known = {name for fault in faults for name in fault.kernels}
-    patches, gaps = patches_for(project, release), gaps_of(project, release)
+def of_family(project: Project, release: Release, name: str) -> Account:
+    return _account(project, release, lambda fault: name in fault.kernels)
 
-    def finding(family: Family) -> FamilyFinding:
-        names = tuple(one.name for one in patches if family.name in one.manifest.stock.kernels)
-        ops = tuple(op for gap in gaps if family.name in gap.kernels for op in gap.ops)
-        fields = family.name, family.kernels, family.atomics
-        if ops or family.name not in known:
-            return FamilyFinding(*fields, "open", names, ops)
-        return FamilyFinding(*fields, "patched" if names else "avoided upstream", names, ())
 
-    return list(map(finding, families))
+def of_error(project: Project, release: Release, message: str) -> Account:
+    return _account(project, release, lambda fault: any(one in message for one in fault.errors))
+
+
+def _account(project: Project, release: Release, names_it: Callable[[Fault], bool]) -> Account:
+    patches = tuple(p.name for p in patches_for(project, release) if names_it(p.manifest.stock))
+    if ops := tuple(op for gap in gaps_of(project, release) if names_it(gap) for op in gap.ops):
+        return Account("open", patches, ops)
+    if patches:
+        return Account("patched", patches)
+    listed = unpatched(project)
+    for entry in filter(names_it, [*listed.by_design, *listed.harmless]):
+        return Account("by design" if entry in listed.by_design else "harmless", why=entry.why)
+    manifests = (patch.manifest for patch in series(project))
+    is_fixed = any(names_it(one.stock) and one.is_fixed_on(release) for one in manifests)
+    return Account("avoided upstream" if is_fixed else "unknown")
 
 
 def _meets(node: Node, fault: Fault) -> bool:
     stated = all(node.numbers.get(key) == value for key, value in fault.when.items())
-    # A count of integers has no order, and yet stock refuses it.
-    has_order = node.is_inexact or node.op.endswith("Bincount")
+    # A count of integers has no order, and yet stock refuses it. An update of any type has one.
+    has_order = node.is_inexact or node.op.endswith(("Bincount", "Update"))
     return stated and has_order and node.inputs >= fault.least_inputs
 
 

@@ -82,9 +82,11 @@ def of_patches(patches: Sequence[Patch], release: Release) -> list[Case]:
             raise InputError(f"{patch.cases_path}: 'only_adds_api' is not for a patch with 'ops'.")
         for timed in declarations.benchmarks:
             functions.require_sizes(patch.cases_path.parent, timed.inputs, timed.shapes.values())
-        own = list(_expand(patch.cases_path, declarations, release, patch.name))
+        absent = patch.manifest.op_ranges.keys() - patch.manifest.ops
+        every = _expand(patch.cases_path, declarations, release, patch.name)
+        own = [case for case in every if absent.isdisjoint(case.ops)]
         for op in patch.manifest.ops:
-            if not any(isinstance(case, CallCase) and op in case.ops for case in own):
+            if not any(op in case.ops for case in own):
                 called = ", ".join(dict.fromkeys(calls.op for calls in declarations.calls))
                 raise InputError(
                     f"{patch.cases_path}: {op} has no call on {release.version}.",

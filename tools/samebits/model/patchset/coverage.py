@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from samebits.base.project import Project
-from samebits.model.patchset.gaps import all_gaps
+from samebits.model.patchset.gaps import ByDesign, unpatched
 from samebits.model.patchset.series import series
 from samebits.model.release.table import releases
 
@@ -41,18 +41,19 @@ def coverage(project: Project) -> list[Row]:
             rows.append(Row(tuple(ops), patch.name, None, states("patched", holds)))
     return rows + [
         Row(gap.ops, None, gap.where, states("open", [gap.covers(one) for one in every]))
-        for gap in all_gaps(project)
+        for gap in unpatched(project).gap
     ]
 
 
-def as_markdown(rows: Sequence[Row]) -> str:
+def as_markdown(rows: Sequence[Row], by_design: Sequence[ByDesign]) -> str:
     """Neighboring versions that agree share a column."""
     alike = itertools.groupby(rows[0].states, lambda line: [row.states[line] for row in rows])
     spans = [list(lines) for _, lines in alike]
     names = [" to ".join(dict.fromkeys([span[0], span[-1]])) for span in spans]
-    table = [["Op", "Patch, or where it is open", *names], ["---"] * (2 + len(spans))]
+    table = [["Op", "Patch", *names], ["---"] * (2 + len(spans))]
     for row in rows:
         ops = ", ".join(f"`{op}`" for op in row.ops)
-        what = (row.patch or row.where or "").replace("|", r"\|")
+        what = (row.patch or f"Open {row.where}").replace("|", r"\|")
         table.append([ops, what, *(row.states[span[0]] or "" for span in spans)])
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in table)
+    refused = [["Raises by design", "Why"], ["---"] * 2, *([r.what, r.why] for r in by_design)]
+    return "\n".join("".join(f"| {' | '.join(row)} |\n" for row in one) for one in (table, refused))

@@ -1,4 +1,4 @@
-"""Where TensorFlow is known not to be deterministic, and no patch helps."""
+"""Where TensorFlow is known to differ or raise under determinism, and no patch helps."""
 
 from samebits.base import documents
 from samebits.base.documents import Document
@@ -11,16 +11,27 @@ from samebits.model.release.table import Release
 class Gap(Ranged, Fault):
     ops: tuple[OpName, ...]
     where: OneLine
-    under_xla: bool = False  # No kernel of ours is reached there, so no patch closes it.
 
 
-class _Gaps(Document):
-    gap: tuple[Gap, ...]
+class Harmless(Fault):
+    """It cannot be reached with the switch on, or cannot change a result."""
+
+    why: OneLine
 
 
-def all_gaps(project: Project) -> tuple[Gap, ...]:
-    return documents.load(project.build / "gaps.toml", _Gaps).gap
+class ByDesign(Harmless):
+    what: OneLine
+
+
+class Unpatched(Document):
+    gap: tuple[Gap, ...] = ()
+    by_design: tuple[ByDesign, ...] = ()
+    harmless: tuple[Harmless, ...] = ()
+
+
+def unpatched(project: Project) -> Unpatched:
+    return documents.load(project.build / "gaps.toml", Unpatched)
 
 
 def gaps_of(project: Project, release: Release) -> list[Gap]:
-    return [gap for gap in all_gaps(project) if gap.covers(release)]
+    return [gap for gap in unpatched(project).gap if gap.covers(release)]

@@ -37,6 +37,8 @@ class Fault(Model):
 
     raises_from: Line | None = None  # The first version that refuses them under determinism.
     kernels: tuple[OpName, ...] = ()  # The names of their GPU kernels' templates.
+    errors: tuple[OneLine, ...] = ()  # A phrase from each message that refuses them.
+    under_xla: tuple[OpName, ...] = ()  # Ops whose fault is in XLA's form of them.
     gradient_of: dict[OpName, tuple[OpName, ...]] = Field(default_factory=dict)
     when: dict[OpName, bool] = Field(default_factory=dict)  # Attributes that a node must state.
     least_inputs: PositiveInt = 1
@@ -71,7 +73,7 @@ class Manifest(Document, Ranged, Routed):
     def _names_its_own_ops(self) -> Self:
         named = {
             "op_ranges": [*self.op_ranges],
-            "gradient_of": [*self.stock.gradient_of],
+            "gradient_of": [op for op in self.stock.gradient_of if op not in self.stock.under_xla],
             "overrides": [op for override in self.overrides for op in override.ops],
         }
         for key, ops in named.items():
@@ -94,9 +96,12 @@ class Manifest(Document, Ranged, Routed):
     def status(self, release: Release) -> str:
         if self.covers(release):
             return "applied"
-        if self.fixed_in and Version(release.line) >= Version(self.fixed_in):
-            return f"fixed upstream in {self.fixed_in}"
-        return "not applicable"
+        return (
+            f"fixed upstream in {self.fixed_in}" if self.is_fixed_on(release) else "not applicable"
+        )
+
+    def is_fixed_on(self, release: Release) -> bool:
+        return bool(self.fixed_in and Version(release.line) >= Version(self.fixed_in))
 
     def has_form(self, route: Route) -> bool:
         """In a checkout, only an edit can make an op reach our kernel."""

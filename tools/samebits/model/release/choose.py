@@ -1,5 +1,6 @@
 """Finds the stock wheel that the user means: in the table, on the index, or in a file."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -91,6 +92,11 @@ def _find(
                 yield max(admitted, key=lambda found: (not found.is_prerelease, found)), one
 
     found = offers()
+    if asked.version is None:
+        # An old Python's newest release is not the newest. The second offer is the newest Python's.
+        leading = list(itertools.islice(found, 2))
+        newest = max((version for version, _ in leading), default=None)
+        found = (offer for offer in itertools.chain(leading, found) if offer[0] == newest)
     first = next(found, None)
     if first is None:
         gone = " Nightly wheels are deleted after a few months." * ("nightly" in distribution)
@@ -100,8 +106,9 @@ def _find(
         )
     if python not in (None, first[1]):
         others = sorted([first[1], *(one for _, one in found)], key=Version)
+        name = asked if asked.version else f"{asked}, {first[0]},"
         raise InputError(
-            f"{distribution} {asked} has no wheel for Python {python}.",
+            f"{distribution} {name} has no wheel for Python {python}.",
             f"It has wheels for {', '.join(others)}.",
         )
     return first

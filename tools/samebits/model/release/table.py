@@ -29,6 +29,7 @@ class Traits(Model):
     cudnn: Literal["own-switch", "autotuned", "optional-frontend", "frontend"]
     xla: bool
     onednn: bool
+    type_index: Literal["stable", "address", "named-address"]  # How it tells resources apart.
 
     @property
     def traits(self) -> dict[str, Any]:

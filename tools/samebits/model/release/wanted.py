@@ -54,6 +54,12 @@ def line_of(version: Version) -> str:
     return f"{version.major}.{version.minor}"
 
 
+def split(text: str) -> list[str]:
+    """Several versions, apart by spaces or commas. One may have spaces too: `tensorflow == 2.3`."""
+    parts = re.split(r"(?i)(?:(?<=[\d*x])|(?<=latest)|(?<=\bnightly)(?<![-_]nightly))[\s,]+", text)
+    return list(dict.fromkeys(part.strip() for part in parts if part.strip()))
+
+
 def parse(text: str) -> Wanted:
     """A bare 2.3 is the minor version, or `line`. After `==` it is 2.3.0, as pip reads it."""
     unknown = InputError(

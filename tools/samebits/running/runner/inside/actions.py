@@ -13,6 +13,8 @@ Arguments = Dict[str, Any]
 
 def eager(op: str, arguments: Arguments, device: str, output: int = 0) -> Action:
     call = _Call(op, arguments, device, output)
+    if call.needs_graph:
+        return function(op, arguments, device, output)
     constants = call.constants()
     return lambda: _placed(call(*constants))
 
@@ -57,7 +59,7 @@ def chain(op: str, arguments: Arguments, device: str, length: int) -> Action:
     """The call, so many times in a row in one graph, which leaves Python's time out."""
     call = _Call(op, arguments, device, slice(None))
     constants = call.constants()
-    if length == 1:
+    if length == 1 and not call.needs_graph:
         return lambda: (call(*constants), None)
 
     def calls(*tensors: Any) -> Any:
@@ -95,6 +97,7 @@ class _Call:
             if any(isinstance(part, np.ndarray) for part in tf.nest.flatten(value))
         }
         self.arrays = tf.nest.flatten(self.inputs)
+        self.needs_graph = "ref" in arguments and not op.startswith("Resource")
 
     def constants(self) -> List[Any]:
         with tf.device("/CPU:0"):
@@ -104,19 +107,28 @@ class _Call:
         arguments = {**self.arguments, **tf.nest.pack_sequence_as(self.inputs, tensors)}
         raw_op = getattr(tf.raw_ops, self.op)
         with tf.device(self.device):
-            if "resource" in arguments:
-                return _updated(raw_op, **arguments)
+            if self.needs_graph:
+                return _updated_reference(raw_op, **arguments)
+            for name in {"resource", "ref"} & arguments.keys():
+                return _updated_resource(raw_op, name, arguments)
             return tf.nest.flatten(raw_op(**arguments))[self.output]
 
 
-def _updated(raw_op: Any, resource: Any, **arguments: Any) -> Any:
-    """What a variable that held `resource` holds after the op."""
-    dtype = resource.dtype
+def _updated_resource(raw_op: Any, name: str, arguments: Arguments) -> Any:
+    """What a variable that held that argument holds after the op."""
+    value, dtype = arguments[name], arguments[name].dtype
     handle = tf.raw_ops.VarHandleOp(dtype=dtype, shape=None, shared_name=f"case-{dtype.name}")
-    with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=handle, value=resource)]):
-        update = raw_op(resource=handle, **arguments)
+    with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=handle, value=value)]):
+        update = raw_op(**{**arguments, name: handle})
     with tf.control_dependencies([update]):
         return tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
+
+
+def _updated_reference(raw_op: Any, ref: Any, **arguments: Any) -> Any:
+    variable = tf.raw_ops.TemporaryVariable(shape=[], dtype=ref.dtype)
+    filled = tf.raw_ops.Assign(ref=variable, value=ref, validate_shape=False)
+    updated = raw_op(ref=filled, **arguments)
+    return tf.raw_ops.DestroyTemporaryVariable(ref=updated, var_name=variable.op.name)
 
 
 def _placed(tensor: Any) -> Tuple[Any, Optional[str]]:

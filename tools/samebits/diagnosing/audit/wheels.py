@@ -1,5 +1,7 @@
-"""Finds the GPU kernels of a wheel whose PTX has float atomics."""
+"""Finds a wheel's GPU kernels that have float atomics, and its errors about determinism."""
 
+import ast
+import mmap
 import os
 import re
 import shutil
@@ -20,6 +22,11 @@ _KERNEL = re.compile(rb"(?:\.\w+\s+)*\.(?:entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+
 _ATOMIC = re.compile(rb"\b(?:atom|red)\.[\w.:]*?(?:(cas)|add\.(?:noftz\.)?b?f(?:16|32|64))")
 # Narrow and complex sums, and every product, are loops of compare-and-swap.
 _HAS_FLOATS = re.compile(r"\b(half|__half|bfloat16|float|double)\b")
+_REFUSAL = re.compile(
+    r"(?=.*\b(not|cannot|must|requires?)\b)"
+    r".*(\b[Dd]eterminism\b|eterministic (\w+ )?implementation|executed is not deterministic)"
+)
+_LONGEST_MESSAGE = 500
 
 
 @dataclass(frozen=True)
@@ -29,11 +36,19 @@ class Family:
     atomics: tuple[str, ...]
 
 
-def families(wheel: Path, compilers: Path, scratch: Path) -> list[Family]:
-    found: set[tuple[str, str]] = set()
-    for library in _device_libraries(wheel, scratch):
-        with progress.step(f"Reading the PTX in {library.name}"):
-            found.update(_atomics(library, compilers, scratch))
+def scan(wheel: Path, compilers: Path, scratch: Path) -> tuple[list[Family], list[str]]:
+    atomics: set[tuple[str, str]] = set()
+    with zipfile.ZipFile(wheel) as archive:
+        texts = set(_raised_in_python(archive))
+        for library in _libraries(archive, scratch):
+            texts.update(_strings_about_determinism(library))
+            if _has_device_code(library):
+                with progress.step(f"Reading the PTX in {library.name}"):
+                    atomics.update(_atomics(library, compilers, scratch))
+    return _families(atomics, compilers, scratch), sorted(filter(_REFUSAL.match, texts))
+
+
+def _families(found: set[tuple[str, str]], compilers: Path, scratch: Path) -> list[Family]:
     names = sorted({name for name, _ in found})
     (scratch / "names").write_text("\n".join(["--", *names]))
     demangle = [f"{compilers}/bin/x86_64-conda-linux-gnu-c++filt", f"@{scratch / 'names'}"]
@@ -56,20 +71,40 @@ def family_of(signature: str) -> str:
     return re.split(r"::| ", head)[-1]
 
 
-def _device_libraries(wheel: Path, scratch: Path) -> Iterator[Path]:
+def _libraries(archive: zipfile.ZipFile, scratch: Path) -> Iterator[Path]:
     """One at a time, since they are large."""
-    with zipfile.ZipFile(wheel) as archive:
-        for member in filter(_LIBRARY.fullmatch, archive.namelist()):
-            path = scratch / os.path.basename(member)
-            with archive.open(member) as source, path.open("w+b") as copy:
+    for member in archive.infolist():
+        if _LIBRARY.fullmatch(member.filename) and member.file_size:
+            path = scratch / os.path.basename(member.filename)
+            with archive.open(member) as source, path.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
-                try:
-                    has_device_code = ELFFile(copy).has_section(".nv_fatbin")
-                except ELFError:
-                    has_device_code = False
-            if has_device_code:
-                yield path
+            yield path
             path.unlink()
+
+
+def _has_device_code(library: Path) -> bool:
+    with library.open("rb") as file:
+        try:
+            return bool(ELFFile(file).has_section(".nv_fatbin"))
+        except ELFError:
+            return False
+
+
+def _strings_about_determinism(library: Path) -> Iterator[str]:
+    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+        for found in re.finditer(b"eterminis", data):
+            text = data[data.rfind(b"\0", 0, found.start()) + 1 : data.find(b"\0", found.end())]
+            if len(text) <= _LONGEST_MESSAGE:
+                yield text.decode(errors="replace").strip()
+
+
+def _raised_in_python(archive: zipfile.ZipFile) -> Iterator[str]:
+    for name in archive.namelist():
+        if name.endswith(".py") and b"op_determinism_enabled()" in (text := archive.read(name)):
+            for node in ast.walk(ast.parse(text)):
+                if isinstance(node, ast.Raise):
+                    parts = (one.value for one in ast.walk(node) if isinstance(one, ast.Constant))
+                    yield "".join(part for part in parts if isinstance(part, str))
 
 
 def _atomics(library: Path, compilers: Path, scratch: Path) -> Iterator[tuple[str, str]]:

@@ -32,10 +32,10 @@ struct FlattenIndices {
 };
 
 // Fills `to` with copies of `from`, which is `period` long, whatever its type.
-struct RepeatWords {
-  const uint16_t* from;
+struct RepeatBytes {
+  const uint8_t* from;
   int64_t period;
-  uint16_t* to;
+  uint8_t* to;
 
   HOST_AND_DEVICE void operator()(int64_t copy, int64_t i) const {
     to[copy * period + i] = from[i];

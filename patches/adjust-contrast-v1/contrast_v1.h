@@ -1,0 +1,37 @@
+// What the first AdjustContrast does before and after the second.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CONTRAST_V1_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CONTRAST_V1_H_
+
+#include <cstdint>
+
+#include "tensorflow/core/kernels/deterministic/exact.h"
+
+namespace tensorflow {
+namespace deterministic {
+
+template <typename T>
+struct ToFloats {
+  const T* from;
+  float* to;
+
+  HOST_AND_DEVICE void operator()(int64_t, int64_t i) const {
+    to[i] = Float(from[i]);
+  }
+};
+
+// The limits are on the device.
+struct Clip {
+  const float* least;
+  const float* most;
+  float* values;
+
+  HOST_AND_DEVICE void operator()(int64_t, int64_t i) const {
+    values[i] = Max<Float>(Min<Float>(values[i], *most), *least);
+  }
+};
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CONTRAST_V1_H_

@@ -1,0 +1,60 @@
+// XLA's kernels enter the ordinary registry when it first needs them, so that
+// is when ours are put in their place.
+
+#include <mutex>
+
+#include "tensorflow/core/framework/kernel_def.pb.h"
+#include "tensorflow/core/framework/kernel_def_builder.h"
+#include "tensorflow/core/kernels/deterministic/ops/determinism.h"
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
+#include "tensorflow/core/kernels/deterministic/overlay/redirect.h"
+#include "tensorflow/core/kernels/deterministic/overlay/registry.h"
+#include "tensorflow/core/kernels/deterministic/xla/forms.h"
+
+namespace tensorflow {
+namespace deterministic {
+namespace {
+
+constexpr const char* kDevices[] = {"XLA_CPU_JIT", "XLA_GPU_JIT"};
+
+// XLA makes a kernel each time that it compiles.
+OpKernel* MaxPoolGrad(OpKernelConstruction* node,
+                      const std::function<OpKernel*()>& stock) {
+  OpKernel* ours = OpDeterminismRequired() ? NewXlaMaxPoolGrad(node) : nullptr;
+  return ours != nullptr ? ours : stock();
+}
+
+void Install() {
+  for (const char* op : {"MaxPoolGrad", "MaxPoolGradV2", "MaxPool3DGrad"}) {
+    auto* ours = new KernelOverride(op, "xla-gradients", MaxPoolGrad);
+    for (int i : {0, 1}) ours->tallies[i].device = kDevices[i];
+    const std::string problem = WrapStockKernels(*ours);
+    if (!problem.empty()) LOG(ERROR) << "XLA may not repeat: " << problem;
+  }
+  for (const char* device : kDevices) {
+    const KernelDef* def =
+        KernelDefBuilder("ResizeNearestNeighborGrad").Device(device).Build();
+    kernel_factory::OpKernelRegistrar(def, "XlaNearestGrad", NewXlaNearestGrad);
+  }
+}
+
+void (*stock_register)();
+
+void RegisterCompilationKernels() {
+  stock_register();
+  static std::once_flag once;
+  if (OpDeterminismRequired()) std::call_once(once, Install);
+}
+
+}  // namespace
+
+extern "C" __attribute__((visibility("default"))) void samebits_mend_xla() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    Redirect({{"_ZN10tensorflow13XlaOpRegistry26RegisterCompilationKernelsEv",
+               RegisterCompilationKernels, &stock_register}});
+  });
+}
+
+}  // namespace deterministic
+}  // namespace tensorflow

@@ -1,0 +1,20 @@
+// KernelMakers for any scatter op. The op's name says what it does.
+
+#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SCATTER_OPS_H_
+#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SCATTER_OPS_H_
+
+#include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
+
+namespace tensorflow {
+namespace deterministic {
+
+// Adds in the order of scatter.h.
+OpKernel* NewChunkedScatter(OpKernelConstruction* node);
+
+// Updates in the order of fold.h.
+OpKernel* NewPlainScatter(OpKernelConstruction* node);
+
+}  // namespace deterministic
+}  // namespace tensorflow
+
+#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SCATTER_OPS_H_
