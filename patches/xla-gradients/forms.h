@@ -14,6 +14,7 @@ namespace deterministic {
 // Null for a node that is left to stock.
 OpKernel* NewXlaMaxPoolGrad(OpKernelConstruction* node);
 
+OpKernel* NewXlaNearest(OpKernelConstruction* node);
 OpKernel* NewXlaNearestGrad(OpKernelConstruction* node);
 
 // The values of a vector that is known while compiling. They are read from the

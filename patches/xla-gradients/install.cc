@@ -24,13 +24,30 @@ OpKernel* MaxPoolGrad(OpKernelConstruction* node,
   return ours != nullptr ? ours : stock();
 }
 
+// Old versions refuse all but aligned corners.
+OpKernel* Nearest(OpKernelConstruction* node,
+                  const std::function<OpKernel*()>& stock) {
+  OpKernel* kernel = stock();
+  const bool is_refused =
+      static_cast<int>(node->status().code()) == error::UNIMPLEMENTED;
+  if (!is_refused || !OpDeterminismRequired()) return kernel;
+  delete kernel;
+  const_cast<Status&>(node->status()) = Status();
+  return NewXlaNearest(node);
+}
+
+void Wrap(const char* op, KernelWrapper wrapper) {
+  auto* ours = new KernelOverride(op, "xla-gradients", wrapper);
+  for (int i : {0, 1}) ours->tallies[i].device = kDevices[i];
+  const std::string problem = WrapStockKernels(*ours);
+  if (!problem.empty()) LOG(ERROR) << "XLA may not repeat: " << problem;
+}
+
 void Install() {
   for (const char* op : {"MaxPoolGrad", "MaxPoolGradV2", "MaxPool3DGrad"}) {
-    auto* ours = new KernelOverride(op, "xla-gradients", MaxPoolGrad);
-    for (int i : {0, 1}) ours->tallies[i].device = kDevices[i];
-    const std::string problem = WrapStockKernels(*ours);
-    if (!problem.empty()) LOG(ERROR) << "XLA may not repeat: " << problem;
+    Wrap(op, MaxPoolGrad);
   }
+  Wrap("ResizeNearestNeighbor", Nearest);
   for (const char* device : kDevices) {
     const KernelDef* def =
         KernelDefBuilder("ResizeNearestNeighborGrad").Device(device).Build();

@@ -26,13 +26,12 @@ def compiled_pools(place: Any) -> Any:
 
 
 def compiled_upsampling(place: Any) -> Any:
-    def gradient(grad: Any) -> Any:
-        return tf.raw_ops.ResizeNearestNeighborGrad(
-            grads=grad, size=[5, 12], half_pixel_centers=True
-        )
+    def gradient(x: Any) -> Any:
+        y = tf.raw_ops.ResizeNearestNeighbor(images=x, size=[23, 9], half_pixel_centers=True)
+        return tf.raw_ops.ResizeNearestNeighborGrad(grads=y, size=[5, 12], half_pixel_centers=True)
 
-    grad = np.random.RandomState(0).randn(2, 23, 9, 3).astype("float32")
-    plain, compiled = both_ways(place, gradient, grad)
+    image = np.random.RandomState(0).randn(2, 5, 12, 3).astype("float32")
+    plain, compiled = both_ways(place, gradient, image)
     np.testing.assert_allclose(compiled, plain, atol=1e-5)
     return compiled
 
