@@ -1,7 +1,6 @@
 // What the first AdjustContrast does before and after the second.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CONTRAST_V1_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CONTRAST_V1_H_
+#pragma once
 
 #include <cstdint>
 
@@ -33,5 +32,3 @@ struct Clip {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_IMAGE_CONTRAST_V1_H_

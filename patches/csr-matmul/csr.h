@@ -1,7 +1,6 @@
 // Gives the nonzeros of a CSR matrix their coordinates.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_LINALG_CSR_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_LINALG_CSR_H_
+#pragma once
 
 #include <cstdint>
 
@@ -43,5 +42,3 @@ struct ListCoordinates {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_LINALG_CSR_H_

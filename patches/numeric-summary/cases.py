@@ -3,11 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numpy.random import RandomState
-from numpy.typing import DTypeLike, NDArray
 
-Array = NDArray[Any]
-Arguments = dict[str, Any]
+from samebits.model.cases.hints import Arguments, Array, DTypeLike, RandomState
 
 
 def numbers(rng: RandomState, dtype: DTypeLike, count: int = 5000) -> Arguments:

@@ -1,7 +1,6 @@
 // Counts a tensor's kinds of number, by their bits.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_HEALTH_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_HEALTH_H_
+#pragma once
 
 #include <cstdint>
 
@@ -60,5 +59,3 @@ struct WriteSummary {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_MATH_HEALTH_H_

@@ -1,11 +1,6 @@
 """Inputs for the SVD of one column."""
 
-from typing import Any
-
-from numpy.random import RandomState
-from numpy.typing import DTypeLike
-
-Arguments = dict[str, Any]
+from samebits.model.cases.hints import Arguments, DTypeLike, RandomState
 
 
 def columns(rng: RandomState, dtype: DTypeLike, height: int, count: int = 3) -> Arguments:

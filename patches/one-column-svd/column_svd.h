@@ -2,8 +2,7 @@
 // full U are those of the Householder reflection that takes u to the first
 // axis, as on stock's CPU. All of it is computed in double.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_LINALG_COLUMN_SVD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_LINALG_COLUMN_SVD_H_
+#pragma once
 
 #include <cstdint>
 
@@ -109,5 +108,3 @@ void Decompose(AnyDevice& device, Decomposition<T> svd) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_LINALG_COLUMN_SVD_H_

@@ -3,10 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numpy.random import RandomState
-from numpy.typing import DTypeLike
 
-Arguments = dict[str, Any]
+from samebits.model.cases.hints import Arguments, DTypeLike, RandomState
 
 
 def ref(

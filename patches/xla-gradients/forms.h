@@ -1,7 +1,6 @@
 // Kernels for XLA's compiler. Their tensors have shapes, and no values.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_XLA_FORMS_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_XLA_FORMS_H_
+#pragma once
 
 #include <cstdint>
 #include <vector>
@@ -38,5 +37,3 @@ inline Tensor Take(const Steps& run, const Tensor& from, const Tensor& indices,
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_XLA_FORMS_H_

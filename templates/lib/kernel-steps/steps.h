@@ -1,8 +1,7 @@
 // Runs other ops as steps of one op, on its device. A failure becomes that op's
 // status, and each later step then returns an empty tensor.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_STEPS_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_STEPS_H_
+#pragma once
 
 #include <cstdint>
 #include <utility>
@@ -51,5 +50,3 @@ class Steps {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_STEPS_H_

@@ -1,8 +1,7 @@
 // The ordered fold: each item updates a row of the output, in the order given.
 // Every step rounds to the stored type, so these are the bits of a plain loop.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_FOLD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_FOLD_H_
+#pragma once
 
 #include <cstdint>
 
@@ -48,5 +47,3 @@ struct FillWithOnes {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_FOLD_H_

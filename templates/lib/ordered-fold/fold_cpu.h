@@ -1,8 +1,7 @@
 // The ordered fold on the CPU: a worker owns a band of rows, and reads every
 // id.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_FOLD_CPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_FOLD_CPU_H_
+#pragma once
 
 #include <cstdint>
 #include <cstring>
@@ -67,5 +66,3 @@ void Replace(Cpu& cpu, const Destinations& to, Folding<Word> fold) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_FOLD_CPU_H_

@@ -1,7 +1,6 @@
 // The ordered fold on the GPU: a thread owns one column of one row.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_FOLD_GPU_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_FOLD_GPU_H_
+#pragma once
 
 #include <cstdint>
 
@@ -58,5 +57,3 @@ void Replace(Gpu& gpu, const Destinations& to, Folding<Word> fold) {
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_FOLD_GPU_H_

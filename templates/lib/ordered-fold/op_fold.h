@@ -1,7 +1,6 @@
 // The ordered fold, for tensors.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_FOLD_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_FOLD_H_
+#pragma once
 
 #include "tensorflow/core/kernels/deterministic/fold.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_scatter.h"
@@ -18,5 +17,3 @@ void SetToOnes(OpKernelContext* context, Tensor* output);
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OPS_OP_FOLD_H_

@@ -1,7 +1,6 @@
 // KernelMakers for any scatter op. The op's name says what it does.
 
-#ifndef TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SCATTER_OPS_H_
-#define TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SCATTER_OPS_H_
+#pragma once
 
 #include "tensorflow/core/kernels/deterministic/overlay/kernel_override.h"
 
@@ -16,5 +15,3 @@ OpKernel* NewPlainScatter(OpKernelConstruction* node);
 
 }  // namespace deterministic
 }  // namespace tensorflow
-
-#endif  // TENSORFLOW_CORE_KERNELS_DETERMINISTIC_OVERLAY_SCATTER_OPS_H_
