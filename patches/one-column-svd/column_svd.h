@@ -65,10 +65,12 @@ struct TakeLengths {
   HOST_AND_DEVICE void operator()(int64_t n) const {
     const Double plain = squares[svd.count + n];
     const int k = plain > 1e250 ? 0 : plain < 1e-250 ? 2 : 1;
-    const Double length = Root(squares[k * svd.count + n]) / Scale(k);
+    // As in stock, all is NaN unless the column is finite.
+    const Double one = 1.0 + Double(squares[n]) * 0.0;
+    const Double length = Root(squares[k * svd.count + n]) / Scale(k) * one;
     lengths[n] = length;
     svd.s[n] = Exact<T>(length);
-    if (svd.v != nullptr) svd.v[n] = 1;
+    if (svd.v != nullptr) svd.v[n] = Exact<T>(one);
   }
 };
 

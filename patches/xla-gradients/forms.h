@@ -16,16 +16,23 @@ OpKernel* NewXlaMaxPoolGrad(OpKernelConstruction* node);
 OpKernel* NewXlaNearest(OpKernelConstruction* node);
 OpKernel* NewXlaNearestGrad(OpKernelConstruction* node);
 
-// The values of a vector that is known while compiling. They are read from the
-// shape of a tensor that nothing uses.
-inline std::vector<int32_t> ValuesOf(const Steps& run, const Tensor& vector) {
-  const auto sizes =
-      run("Fill", {vector, run.Constant(Tensor(0.0f))}).shape().dim_sizes();
-  return {sizes.begin(), sizes.end()};
-}
-
 inline Tensor Scalar(const Steps& run, int32_t value) {
   return run.Constant(HostInts({value}, {}));
+}
+
+// The values of a short vector, which must be known while compiling. They are
+// read from the shape of a tensor that nothing uses. Fill would take a dynamic
+// size for its bound.
+inline std::vector<int32_t> ValuesOf(const Steps& run, const Tensor& vector) {
+  const std::vector<int32_t> zeros(vector.NumElements());
+  TensorShape empty;
+  for (const int32_t zero : zeros) empty.AddDim(zero);
+  const Tensor none = run.Constant(HostInts(zeros));
+  const auto sizes = run("XlaPad", {run.Constant(HostInts({}, empty)),
+                                    Scalar(run, 0), vector, none, none})
+                         .shape()
+                         .dim_sizes();
+  return {sizes.begin(), sizes.end()};
 }
 
 // `indices` are on the host. A matrix of them puts two axes in the place of

@@ -15,6 +15,7 @@ namespace tensorflow {
 namespace deterministic {
 namespace {
 
+constexpr char kNearestGrad[] = "ResizeNearestNeighborGrad";
 constexpr const char* kDevices[] = {"XLA_CPU_JIT", "XLA_GPU_JIT"};
 
 // XLA makes a kernel each time that it compiles.
@@ -50,7 +51,7 @@ void Install() {
   Wrap("ResizeNearestNeighbor", Nearest);
   for (const char* device : kDevices) {
     const KernelDef* def =
-        KernelDefBuilder("ResizeNearestNeighborGrad").Device(device).Build();
+        KernelDefBuilder(kNearestGrad).Device(device).Build();
     kernel_factory::OpKernelRegistrar(def, "XlaNearestGrad", NewXlaNearestGrad);
   }
 }
@@ -63,13 +64,29 @@ void RegisterCompilationKernels() {
   if (OpDeterminismRequired()) std::call_once(once, Install);
 }
 
+using ListConstants = Status(const NodeDef&, const OpKernel*, const OpDef*,
+                             std::vector<int>* inputs);
+ListConstants* stock_list_constants;
+
+// XLA keeps this in a registry of its own. Without it, the size could come from
+// outside a cluster, and be unknown while compiling.
+Status CompileTimeConstantInputs(const NodeDef& node, const OpKernel* kernel,
+                                 const OpDef* op, std::vector<int>* inputs) {
+  const Status status = stock_list_constants(node, kernel, op, inputs);
+  if (node.op() == kNearestGrad) *inputs = {1};
+  return status;
+}
+
 }  // namespace
 
 extern "C" __attribute__((visibility("default"))) void samebits_mend_xla() {
   static std::once_flag once;
   std::call_once(once, [] {
     Redirect({{"_ZN10tensorflow13XlaOpRegistry26RegisterCompilationKernelsEv",
-               RegisterCompilationKernels, &stock_register}});
+               RegisterCompilationKernels, &stock_register},
+              {"_ZN10tensorflow13XlaOpRegistry25CompileTimeConstantInputsERKNS_"
+               "7NodeDefEPKNS_8OpKernelE",
+               CompileTimeConstantInputs, &stock_list_constants}});
   });
 }
 

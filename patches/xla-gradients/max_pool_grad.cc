@@ -5,6 +5,9 @@
 // it won, in their order. Winners are found one axis at a time, so the
 // program's size grows with how much the windows overlap, and not with their
 // area.
+//
+// A tensor's shape may be only a bound, as after a boolean mask. So indices are
+// computed in the program, where XLA folds them if the sizes are static.
 
 #include <cmath>
 #include <limits>
@@ -27,93 +30,113 @@ constexpr int32_t kNowhere = std::numeric_limits<int32_t>::max();
 
 struct Axis {
   int number;
-  int64_t pixels, taps, stride, padding, windows;
-
-  // [window, tap]. A tap in the padding repeats the pixel at the edge.
-  Tensor Pixels(int64_t count) const {
-    Numbers indices;
-    for (int64_t window = 0; window < windows; ++window) {
-      for (int64_t tap = 0; tap < count; ++tap) {
-        const int64_t pixel = window * stride - padding + tap;
-        indices.push_back(Min(Max<int64_t>(0, pixel), pixels - 1));
-      }
-    }
-    return HostInts(indices, {windows, count});
-  }
+  int64_t pixels, taps, stride, windows;
+  Tensor true_pixels, true_windows, padding;  // Scalars.
 
   // So many windows in a row include all that hold any one pixel.
   int64_t overlap() const { return Min(CeilDiv(taps, stride), windows); }
-
-  // For each pixel, the `k`th of those.
-  Tensor Windows(int64_t k) const {
-    Numbers indices;
-    for (int64_t pixel = 0; pixel < pixels; ++pixel) {
-      const int64_t first =
-          CeilDiv(Max<int64_t>(0, pixel + padding - taps + 1), stride);
-      indices.push_back(Min(first, windows - overlap()) + k);
-    }
-    return HostInts(indices);
-  }
 };
 
 class Gradient {
  public:
-  Gradient(OpKernelContext* context, std::vector<Axis> axes)
-      : run_(context), axes_(std::move(axes)), image_(context->input(0)) {}
+  Gradient(OpKernelContext* context, std::vector<Axis> axes, bool is_same)
+      : run_(context),
+        axes_(std::move(axes)),
+        image_(context->input(0)),
+        grad_(context->input(2)) {
+    for (Axis& axis : axes_) {
+      const Tensor number = HostInts({axis.number}, {});
+      axis.true_pixels = Take(run_, run_("Shape", {image_}), number, 0);
+      axis.true_windows = Take(run_, run_("Shape", {grad_}), number, 0);
+      const Tensor span =
+          With("Add", With("Mul", axis.true_windows, axis.stride),
+               axis.taps - axis.stride);
+      const Tensor extra =
+          With("Maximum", run_("Sub", {span, axis.true_pixels}), 0);
+      axis.padding = is_same ? With("Div", extra, 2) : Scalar(run_, 0);
+    }
+  }
 
-  Tensor Of(const Tensor& grad) {
-    positions_ = Positions();
+  Tensor Sum() {
+    positions_ = Along(0, 1);
+    for (const Axis& axis : axes_) {
+      positions_ = run_("Add", {With("Mul", positions_, axis.pixels),
+                                Along(axis.number, axis.pixels)});
+    }
     sum_ = run_("ZerosLike", {image_});
-    AddWins(0, Winners(), grad);
+    AddWins(0, Winners(), grad_);
     return sum_;
   }
 
  private:
-  // Numbers the pixels of one image and channel.
-  Tensor Positions() const {
-    TensorShape point;
-    for (int i = 0; i < image_.dims(); ++i) point.AddDim(1);
-    Tensor positions = run_.Constant(HostInts({0}, point));
-    for (const Axis& axis : axes_) {
-      Numbers own(axis.pixels);
-      std::iota(own.begin(), own.end(), 0);
-      TensorShape line = point;
-      line.set_dim(axis.number, axis.pixels);
-      positions =
-          run_("Add", {run_("Mul", {positions, Scalar(run_, axis.pixels)}),
-                       run_.Constant(HostInts(own, line))});
-    }
-    return positions;
+  Tensor With(const char* op, const Tensor& tensor, int32_t number) const {
+    return run_(op, {tensor, Scalar(run_, number)});
+  }
+
+  Tensor Counting(const TensorShape& shape) const {
+    Numbers numbers(shape.num_elements());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return run_.Constant(HostInts(numbers, shape));
+  }
+
+  // Counts along one axis of an image, and broadcasts along the others.
+  Tensor Along(int axis, int64_t count) const {
+    TensorShape line;
+    for (int i = 0; i < image_.dims(); ++i) line.AddDim(i == axis ? count : 1);
+    return Counting(line);
+  }
+
+  Tensor Gather(const Tensor& from, const Tensor& indices,
+                const Axis& axis) const {
+    return run_("GatherV2", {from, indices, Scalar(run_, axis.number)});
+  }
+
+  // A tap in the padding repeats the pixel at the edge.
+  Tensor PixelsAt(const Axis& axis, const Tensor& windows,
+                  const Tensor& taps) const {
+    const Tensor padded =
+        run_("Add", {With("Mul", windows, axis.stride), taps});
+    const Tensor pixels = run_("Minimum", {run_("Sub", {padded, axis.padding}),
+                                           With("Sub", axis.true_pixels, 1)});
+    return With("Maximum", pixels, 0);
+  }
+
+  // For each pixel, the first of overlap() windows.
+  Tensor FirstWindows(const Axis& axis) const {
+    const Tensor padded = run_("Add", {Counting({axis.pixels}), axis.padding});
+    const Tensor past =
+        With("Maximum", With("Add", padded, axis.stride - axis.taps), 0);
+    return With("Minimum", With("Div", past, axis.stride),
+                axis.windows - axis.overlap());
   }
 
   Tensor Unless(const Tensor& is_out, const Tensor& positions) const {
-    const Tensor far =
-        run_("Mul", {run_.Cast(is_out, DT_INT32), Scalar(run_, kNowhere)});
-    return run_("Maximum", {positions, far});
+    return run_("Maximum", {positions, With("Mul", run_.Cast(is_out, DT_INT32),
+                                            kNowhere)});
   }
 
   // The position of the first of each window's largest values.
   Tensor FirstLargest(Tensor values) const {
     Tensor positions = positions_;
     for (const Axis& axis : axes_) {
-      const Tensor pixels = axis.Pixels(axis.taps);
+      const Tensor pixels =
+          PixelsAt(axis, Counting({axis.windows, 1}), Counting({axis.taps}));
       const Tensor taps = Scalar(run_, axis.number + 1);
-      const Tensor spans = Take(run_, values, pixels, axis.number);
+      const Tensor spans = Gather(values, pixels, axis);
       values = run_("Max", {spans, taps});
       const Tensor loses =
           run_("Less", {spans, run_("ExpandDims", {values, taps})});
-      positions = run_(
-          "Min",
-          {Unless(loses, Take(run_, positions, pixels, axis.number)), taps});
+      positions =
+          run_("Min", {Unless(loses, Gather(positions, pixels, axis)), taps});
     }
     return positions;
   }
 
   Tensor AtFirstPixels(Tensor values) const {
     for (const Axis& axis : axes_) {
-      Tensor first;
-      CHECK(first.CopyFrom(axis.Pixels(1), {axis.windows}));
-      values = Take(run_, values, first, axis.number);
+      values = Gather(values,
+                      PixelsAt(axis, Counting({axis.windows}), Scalar(run_, 0)),
+                      axis);
     }
     return values;
   }
@@ -126,7 +149,13 @@ class Gradient {
         run_("Select", {is_nan, run_("Add", {sum_, least}), image_});
     const Tensor first_nan = Unless(run_("LogicalNot", {AtFirstPixels(is_nan)}),
                                     AtFirstPixels(positions_));
-    return run_("Minimum", {FirstLargest(values), first_nan});
+    Tensor winners = run_("Minimum", {FirstLargest(values), first_nan});
+    for (const Axis& axis : axes_) {
+      winners = Unless(run_("GreaterEqual", {Along(axis.number, axis.windows),
+                                             axis.true_windows}),
+                       winners);
+    }
+    return winners;
   }
 
   // Along the axes before `done`, both tensors have an element for each pixel.
@@ -139,23 +168,27 @@ class Gradient {
       return;
     }
     const Axis& axis = axes_[done];
+    const Tensor first = FirstWindows(axis);
     for (int64_t k = 0; k < axis.overlap(); ++k) {
-      const Tensor windows = axis.Windows(k);
-      AddWins(done + 1, Take(run_, winners, windows, axis.number),
-              Take(run_, grad, windows, axis.number));
+      const Tensor windows = With("Add", first, k);
+      AddWins(done + 1, Gather(winners, windows, axis),
+              Gather(grad, windows, axis));
     }
   }
 
   const Steps run_;
-  const std::vector<Axis> axes_;
-  const Tensor image_;
-  Tensor positions_, sum_;
+  std::vector<Axis> axes_;
+  const Tensor image_, grad_;
+  Tensor positions_;  // They number the pixels of one image and channel.
+  Tensor sum_;
 };
 
 Status MaxPoolGrad(OpKernelContext* context, int rank, Numbers size,
                    Numbers strides, bool is_same) {
   const Steps run(context);
   if (context->num_inputs() == 5) {
+    TF_RETURN_IF_ERROR(CheckVector("ksize", context->input(3), rank));
+    TF_RETURN_IF_ERROR(CheckVector("strides", context->input(4), rank));
     size = ValuesOf(run, context->input(3));
     strides = ValuesOf(run, context->input(4));
     TF_RETURN_IF_ERROR(context->status());
@@ -168,14 +201,12 @@ Status MaxPoolGrad(OpKernelContext* context, int rank, Numbers size,
   std::vector<Axis> axes;
   TensorShape pooled;
   for (int i = 0; i < rank; ++i) {
-    Axis axis{i, image.dim_size(i), size[i], strides[i], 0, 0};
+    Axis axis{i, image.dim_size(i), size[i], strides[i]};
     if (axis.taps < 1 || axis.stride < 1) {
       return errors::InvalidArgument("ksize and strides must be positive");
     }
     const int64_t starts = is_same ? axis.pixels : axis.pixels - axis.taps + 1;
     axis.windows = CeilDiv(Max<int64_t>(0, starts), axis.stride);
-    const int64_t span = (axis.windows - 1) * axis.stride + axis.taps;
-    axis.padding = Max<int64_t>(0, span - axis.pixels) / 2;
     pooled.AddDim(axis.windows);
     if (axis.taps > 1 || axis.stride > 1) axes.push_back(axis);
   }
@@ -183,7 +214,7 @@ Status MaxPoolGrad(OpKernelContext* context, int rank, Numbers size,
   TF_RETURN_IF_ERROR(CheckShape("grad", context->input(2), pooled));
   context->set_output(0, pooled.num_elements() == 0
                              ? run("ZerosLike", {image})
-                             : Gradient(context, axes).Of(context->input(2)));
+                             : Gradient(context, axes, is_same).Sum());
   return Status();
 }
 

@@ -68,6 +68,8 @@ def test_a_column_of_any_size_has_its_length(ours):
     np.testing.assert_allclose(s[:, 0], 5 * scales, rtol=1e-12)
     np.testing.assert_allclose(u[..., :1] * s[:, None] * v, columns, rtol=1e-12)
     np.testing.assert_allclose(u @ u.transpose(0, 2, 1), [np.eye(3)] * len(scales), atol=1e-12)
+    for i in range(3):
+        assert np.isnan(ours.run(Call("Svd", {"input": np.array([[np.inf], [1]])}, i))).all()
 
 
 def test_every_form_of_a_csr_product_is_the_dense_one(installed):

@@ -1,5 +1,6 @@
 """`wheel`, `matrix` and `publish` with several versions."""
 
+import errno
 import json
 from pathlib import Path
 
@@ -13,13 +14,15 @@ from samebits.model.release import wanted
 
 @pytest.fixture
 def builds(monkeypatch):
-    """2.15's fails."""
+    """2.15's fails, and 2.16's fills the disk."""
     asked = []
 
     def build(target, out=None):
         asked.append(target.tf)
         if target.tf == "2.15":
             raise ToolError("Bazel failed.", "Read its log.")
+        if target.tf == "2.16":
+            raise OSError(errno.ENOSPC, "No space left on device")
         return Built(Path(f"tensorflow-{target.tf}.0-cp38-cp38-linux_x86_64.whl"), "0" * 64, None)
 
     monkeypatch.setattr(Target, "build", build)
@@ -55,8 +58,8 @@ def test_the_json_is_one_document(samebits, builds):
 
 @pytest.mark.parametrize("command", [["matrix"], ["publish", "--index", "index"]])
 def test_the_other_commands_take_several_too(samebits, builds, command):
-    result = samebits(*command, "2.15 2.3")
-    assert (builds, result.out.count("FAILED")) == (["2.15", "2.3"], 2)
+    result = samebits(*command, "2.16 2.15")
+    assert (builds, result.out.count("FAILED"), result.code) == (["2.16", "2.15"], 2, 3)
 
 
 @pytest.mark.parametrize("arguments", [["2.3 2.x5"], ["2.3 1.2"], ["2.3 2.4", "--src", "."]])

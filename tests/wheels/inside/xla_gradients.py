@@ -17,6 +17,7 @@ IS_NEW = "jit_compile" in inspect.signature(tf.function).parameters
 FLAG = {"jit_compile" if IS_NEW else "experimental_compile": True}
 # Old versions of XLA reorder sums on the CPU.
 assert_same = functools.partial(np.testing.assert_allclose, rtol=0, atol=0 if IS_NEW else 1e-6)
+HAS_DYNAMIC_SHAPES = tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 15)
 RNG = np.random.RandomState(0)
 
 
@@ -35,6 +36,11 @@ def both_ways(forward, x):
     dy = tf.cast(RNG.randn(*forward(x).shape), x.dtype)
     gradient = gradient_of(forward)
     return tf.function(gradient, autograph=False, **FLAG)(x, dy), gradient(x, dy)
+
+
+def gradient_after_a_mask(forward, x, keep):
+    x = tf.boolean_mask(x, keep, axis=1)
+    return gradient_of(forward)(x, forward(x))
 
 
 def pool(ksize, strides, padding):
@@ -86,6 +92,15 @@ class Pools(unittest.TestCase):
         compiled = tf.function(lambda x, dy: loaded.step(x, dy), autograph=False, **FLAG)
         assert_same(compiled(x, dy), gradient(x, dy))
 
+    @unittest.skipUnless(HAS_DYNAMIC_SHAPES, "Older versions handle few dynamic shapes.")
+    def test_an_axis_whose_size_is_known_only_as_a_bound(self):
+        x, keep = tf.constant(RNG.randn(2, 8, 8, 3), tf.float32), tf.range(8) < 5
+        for window in [(2, 2, "SAME"), (2, 2, "VALID"), (3, 2, "SAME"), (3, 1, "SAME")]:
+            masked = functools.partial(gradient_after_a_mask, pool(*window))
+            with self.subTest(window):
+                compiled = tf.function(masked, autograph=False, **FLAG)
+                assert_same(compiled(x, keep), masked(x, keep))
+
     def test_a_gradient_of_the_wrong_shape_is_refused(self):
         window = {"ksize": [1, 2, 2, 1], "strides": [1, 2, 2, 1], "padding": "VALID"}
         wrong = tf.function(
@@ -110,6 +125,23 @@ class Nearest(unittest.TestCase):
             with self.subTest(size=size, samples=samples, **mode):
                 compiled = tf.function(gradient, autograph=False, **FLAG)(dy)
                 np.testing.assert_allclose(compiled, gradient(dy), atol=1e-5)
+
+    def test_the_size_may_come_from_outside_what_is_compiled(self):
+        def gradient(dy, size):
+            return tf.raw_ops.ResizeNearestNeighborGrad(grads=dy, size=size)
+
+        compiled = tf.function(gradient, autograph=False, **FLAG)
+        for size in ([2, 3], [4, 1]):
+            arguments = tf.ones([1, 8, 6, 1]), tf.constant(size)
+            np.testing.assert_array_equal(compiled(*arguments), gradient(*arguments))
+
+    @unittest.skipUnless(HAS_DYNAMIC_SHAPES, "Older versions handle few dynamic shapes.")
+    def test_a_size_that_is_only_a_bound_is_refused(self):
+        masked = functools.partial(
+            gradient_after_a_mask, lambda x: tf.image.resize(x, [9, 9], "nearest")
+        )
+        with self.assertRaisesRegex(tf.errors.InvalidArgumentError, "compile-time constant"):
+            tf.function(masked, autograph=False, **FLAG)(tf.ones([1, 8, 8, 1]), tf.range(8) < 5)
 
 
 @unittest.skipUnless(hasattr(tf.keras, "version"), "Only Keras 3 turns XLA off.")

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from samebits.base import progress
-from samebits.base.errors import SamebitsError
+from samebits.base.errors import SamebitsError, ToolError
 from samebits.building.pipeline.target import Target
 from samebits.cli.common import Command, print_json, print_table
 from samebits.model.release import wanted
@@ -52,8 +52,11 @@ def _attempt(
     try:
         with contextlib.redirect_stdout(printed if options["as_json"] else sys.stdout):
             summary = command(target, **options)
-    except SamebitsError as error:
+    except (SamebitsError, OSError) as error:
         progress.say(f"Error: {error}")
-        summary, code = str(error).partition("\n")[0], error.exit_code
+        summary, code = (
+            str(error).partition("\n")[0],
+            getattr(error, "exit_code", ToolError.exit_code),
+        )
     result = json.loads(printed.getvalue() or "null")
     return {"tf": target.tf, "exit_code": code, "summary": summary, "result": result}
