@@ -152,7 +152,6 @@ def keep_only(project, *names):
 
 
 def add_gap(project):
-    """The real table has none."""
     gap = 'ops = ["Qr"]\ntensorflow = "<2.23"\nwhere = "on the GPU"\nkernels = ["QrKernel"]'
     replace(project.build / "gaps.toml", "[[by_design]]", f"[[gap]]\n{gap}\n[[by_design]]")
 

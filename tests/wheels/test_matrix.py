@@ -34,7 +34,7 @@ def test_our_wheel_passes_and_stock_fails_beside_it(installed):
     assert {op for op in rest if op[-3:] not in ("Min", "Max")} == ({"Bincount"} if old else set())
     assert ("first-contrast" in proven) != old
     on_cpu = {c.case.split(",")[0] for c in report.cells if c.device == "cpu" and c.control_failed}
-    assert {"SparseBincount", "csr-products", "compiled-upsampling"} < on_cpu
+    assert {"SparseBincount", "large-csr-products", "compiled-upsampling"} < on_cpu
     assert ("ScatterSub" if old else "compiled-pools") in on_cpu
     assert ("cudnn-algorithms" in proven) == old
     assert ("onednn" in {cell.axis for cell in report.cells}) != old

@@ -41,16 +41,15 @@ class Choice {
 
   // The kernel for this call. If it is null, the call's status says why.
   OpKernel* Choose(OpKernelContext* context) {
-    if (!OpDeterminismRequired() ||
-        (takes_ && stock_.kernel && !takes_(context))) {
+    if (!OpDeterminismRequired()) {
       return stock_.kernel ? stock_.kernel.get() : LateStock(context);
     }
-    if (!ours_.kernel) {
-      context->SetStatus(ours_.status);
-      return nullptr;
-    }
-    tally_->calls.fetch_add(1, std::memory_order_relaxed);
-    return ours_.kernel.get();
+    const bool is_ours = takes_ == nullptr || takes_(context);
+    const Candidate& chosen = is_ours ? ours_ : stock_;
+    if (!chosen.kernel) context->SetStatus(chosen.status);
+    if (is_ours && chosen.kernel)
+      tally_->calls.fetch_add(1, std::memory_order_relaxed);
+    return chosen.kernel.get();
   }
 
   OpKernel* stock() const { return stock_.kernel.get(); }

@@ -96,6 +96,10 @@ def test_what_becomes_of_a_family(project, line, template, state):
     assert of_family(project, resolve(project, line), name).state == state
 
 
+def test_a_name_that_could_not_be_demangled():
+    assert family_of("_ZN3cub6detail11SweepKernelIifQ6policyEEvT_") == "SweepKernel"
+
+
 def test_a_wheel_with_an_unknown_determinism_error_fails(samebits, tmp_path, monkeypatch):
     monkeypatch.setattr("samebits.base.toolchain.conda.install", lambda *_: tmp_path)
     wheel = write_miniature_wheel(tmp_path / "tensorflow-2.3.4-cp38-cp38-manylinux2010_x86_64.whl")

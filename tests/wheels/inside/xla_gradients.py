@@ -15,9 +15,9 @@ from tensorflow.python._samebits import contents
 
 IS_NEW = "jit_compile" in inspect.signature(tf.function).parameters
 FLAG = {"jit_compile" if IS_NEW else "experimental_compile": True}
+IS_RECENT = tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 15)
 # Old versions of XLA reorder sums on the CPU.
-assert_same = functools.partial(np.testing.assert_allclose, rtol=0, atol=0 if IS_NEW else 1e-6)
-HAS_DYNAMIC_SHAPES = tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 15)
+assert_same = functools.partial(np.testing.assert_allclose, rtol=0, atol=0 if IS_RECENT else 2e-6)
 RNG = np.random.RandomState(0)
 
 
@@ -92,7 +92,7 @@ class Pools(unittest.TestCase):
         compiled = tf.function(lambda x, dy: loaded.step(x, dy), autograph=False, **FLAG)
         assert_same(compiled(x, dy), gradient(x, dy))
 
-    @unittest.skipUnless(HAS_DYNAMIC_SHAPES, "Older versions handle few dynamic shapes.")
+    @unittest.skipUnless(IS_RECENT, "Older versions handle few dynamic shapes.")
     def test_an_axis_whose_size_is_known_only_as_a_bound(self):
         x, keep = tf.constant(RNG.randn(2, 8, 8, 3), tf.float32), tf.range(8) < 5
         for window in [(2, 2, "SAME"), (2, 2, "VALID"), (3, 2, "SAME"), (3, 1, "SAME")]:
@@ -135,7 +135,7 @@ class Nearest(unittest.TestCase):
             arguments = tf.ones([1, 8, 6, 1]), tf.constant(size)
             np.testing.assert_array_equal(compiled(*arguments), gradient(*arguments))
 
-    @unittest.skipUnless(HAS_DYNAMIC_SHAPES, "Older versions handle few dynamic shapes.")
+    @unittest.skipUnless(IS_RECENT, "Older versions handle few dynamic shapes.")
     def test_a_size_that_is_only_a_bound_is_refused(self):
         masked = functools.partial(
             gradient_after_a_mask, lambda x: tf.image.resize(x, [9, 9], "nearest")

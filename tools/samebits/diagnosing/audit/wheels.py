@@ -21,7 +21,7 @@ _LIBRARY = re.compile(r".*\.so(\.\d+)*")
 _KERNEL = re.compile(rb"(?:\.\w+\s+)*\.(?:entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+)")
 _ATOMIC = re.compile(rb"\b(?:atom|red)\.[\w.:]*?(?:(cas)|add\.(?:noftz\.)?b?f(?:16|32|64))")
 # Narrow and complex sums, and every product, are loops of compare-and-swap.
-_HAS_FLOATS = re.compile(r"\b(half|__half|bfloat16|float|double)\b")
+_HAS_FLOATS = re.compile(r"^_Z|\b(half|__half|bfloat16|float|double)\b")
 _REFUSAL = re.compile(
     r"(?=.*\b(not|cannot|must|requires?)\b)"
     r".*(\b[Dd]eterminism\b|eterministic (\w+ )?implementation|executed is not deterministic)"
@@ -67,14 +67,24 @@ def _families(found: set[tuple[str, str]], compilers: Path, scratch: Path) -> li
 
 def family_of(signature: str) -> str:
     """A C++ function's own name."""
+    if signature.startswith("_ZN"):  # Too new for c++filt. Each part begins with its length.
+        name, rest = signature, signature[3:]
+        while length := re.match(r"\d+", rest):
+            end = length.end() + int(length[0])
+            name, rest = rest[length.end() : end], rest[end:]
+        return name
     head = re.split(r"[<(]", signature.replace("(anonymous namespace)", ""), maxsplit=1)[0]
     return re.split(r"::| ", head)[-1]
 
 
 def _libraries(archive: zipfile.ZipFile, scratch: Path) -> Iterator[Path]:
-    """One at a time, since they are large."""
+    """One at a time, since they are large. Our own is linted by its build."""
     for member in archive.infolist():
-        if _LIBRARY.fullmatch(member.filename) and member.file_size:
+        if (
+            _LIBRARY.fullmatch(member.filename)
+            and member.file_size
+            and "_samebits" not in member.filename
+        ):
             path = scratch / os.path.basename(member.filename)
             with archive.open(member) as source, path.open("wb") as copy:
                 shutil.copyfileobj(source, copy)

@@ -53,7 +53,7 @@ def as_markdown(rows: Sequence[Row], by_design: Sequence[ByDesign]) -> str:
     table = [["Op", "Patch", *names], ["---"] * (2 + len(spans))]
     for row in rows:
         ops = ", ".join(f"`{op}`" for op in row.ops)
-        what = (row.patch or f"Open {row.where}").replace("|", r"\|")
+        what = (row.patch or f"None: it is open {row.where}").replace("|", r"\|")
         table.append([ops, what, *(row.states[span[0]] or "" for span in spans)])
     refused = [["Raises by design", "Why"], ["---"] * 2, *([r.what, r.why] for r in by_design)]
     return "\n".join("".join(f"| {' | '.join(row)} |\n" for row in one) for one in (table, refused))

@@ -50,7 +50,8 @@ def session(op: str, arguments: Arguments, device: str, output: int = 0) -> Acti
         metadata = v1.RunMetadata()
         result = running.run(fetch, feed, v1.RunOptions(output_partition_graphs=True), metadata)
         nodes = (node for part in metadata.partition_graphs for node in part.node)
-        return result, next((node.device for node in nodes if node.op == op), "no device")
+        names = (op, f"_MklNative{op}")  # oneDNN renames the ops that it has.
+        return result, next((node.device for node in nodes if node.op in names), "no device")
 
     return act
 
