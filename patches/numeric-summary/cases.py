@@ -14,6 +14,10 @@ def numbers(rng: RandomState, dtype: DTypeLike, count: int = 5000) -> Arguments:
     return {"input": np.resize(drawn.astype(dtype), count), "tensor_id": 7}
 
 
+def shorts(rng: RandomState, _: DTypeLike) -> Arguments:
+    return {"input": rng.choice([-(2**15), -1, 0, 0x7C00, 0x7FFF], 5000).astype("int16")}
+
+
 def full_health(input: Array, tensor_id: int, **_: int) -> Any:
     finite, float32 = input[np.isfinite(input)], 1
     kinds = [input == -np.inf, input == np.inf, input != input, finite < 0, finite == 0, finite > 0]

@@ -44,7 +44,7 @@ struct Squares {
   }
 };
 
-// `u` and `v` are null if only `s` is wanted.
+// An output is null if it is empty or not wanted.
 template <typename T>
 struct Decomposition {
   const T* columns;
@@ -69,7 +69,7 @@ struct TakeLengths {
     const Double one = 1.0 + Double(squares[n]) * 0.0;
     const Double length = Root(squares[k * svd.count + n]) / Scale(k) * one;
     lengths[n] = length;
-    svd.s[n] = Exact<T>(length);
+    if (svd.s != nullptr) svd.s[n] = Exact<T>(length);
     if (svd.v != nullptr) svd.v[n] = Exact<T>(one);
   }
 };

@@ -13,24 +13,31 @@ namespace {
 template <typename AnyDevice, typename T>
 struct Columns {
   static void Run(OpKernelContext* context, int64_t height, int64_t width) {
+    const auto count = [=](int output) -> int64_t {
+      const Tensor& tensor = *context->mutable_output(output);
+      return tensor.dims() > 0 ? tensor.NumElements() : 0;
+    };
+    const auto data = [=](int output) {
+      return count(output) > 0 ? Output<T>(context, output) : nullptr;
+    };
     AnyDevice device(context);
     Decompose(device,
-              Decomposition<T>{Input<T>(context, 0),
-                               context->input(0).NumElements() / height, height,
-                               width, Output<T>(context, 0),
-                               width ? Output<T>(context, 1) : nullptr,
-                               width ? Output<T>(context, 2) : nullptr});
+              Decomposition<T>{Input<T>(context, 0), Max(count(0), count(2)),
+                               height, width, data(0), data(1), data(2)});
   }
 };
 
 Status Svd(OpKernelContext* context, bool compute_uv, bool full_matrices) {
   const Tensor& input = context->input(0);
-  const int64_t height = input.dim_size(input.dims() - 2);
-  const int64_t width = !compute_uv ? 0 : full_matrices ? height : 1;
+  const int last = input.dims() - 1;
+  const int64_t height = input.dim_size(last - 1), rank = height > 0;
+  const int64_t width = full_matrices ? height : rank;
   TensorShape s = input.shape(), u = s, v = s;
-  s.RemoveDim(s.dims() - 2);
-  TF_RETURN_IF_ERROR(u.SetDimWithStatus(u.dims() - 1, width));
-  v.set_dim(v.dims() - 2, 1);
+  s.RemoveDim(last - 1);
+  s.set_dim(last - 1, rank);
+  TF_RETURN_IF_ERROR(u.SetDimWithStatus(last, compute_uv ? width : 0));
+  TF_RETURN_IF_ERROR(v.SetDimWithStatus(last - 1, 1));
+  v.set_dim(last, full_matrices ? 1 : rank);
   // Stock's placeholders differ by device.
   if (!compute_uv) u = v = IsOnCpu(context) ? TensorShape() : TensorShape({0});
   Tensor* output = nullptr;
@@ -55,8 +62,7 @@ OpKernel* Make(OpKernelConstruction* node) {
 
 bool HasOneColumn(OpKernelContext* context) {
   const Tensor& input = context->input(0);
-  return input.dims() >= 2 && input.dim_size(input.dims() - 1) == 1 &&
-         input.NumElements() > 0;
+  return input.dims() >= 2 && input.dim_size(input.dims() - 1) == 1;
 }
 
 KernelOverride ours("Svd", Make, HasOneColumn);

@@ -108,7 +108,7 @@ def test_from_git_with_a_cold_cache_interrupted_offline_and_sharing_a_remote_cac
     waited, built = sorted(map(finish, both), key=len)
     assert "Up to date" in waited
     assert "determinism on:   1" in built
-    assert re.search(r"Bazel: \d+ processes: \d\d+ remote cache hit, 1 internal\.\n", built), built
+    assert re.search(r"Bazel: \d+ processes: \d\d+ remote cache hit, 2 internal\.\n", built), built
 
     (wheel,) = (folder / "dist").iterdir()
     reference = install("2.3").wheel

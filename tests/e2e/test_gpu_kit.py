@@ -84,8 +84,8 @@ def test_it_is_small_and_launches_every_kernel_from_the_shipped_fatbins(kit, ins
     entries = re.findall(r"\.entry (\w+)", ptx.extract(library, compilers, tmp_path / "log"))
     checks = json.loads((kit / "kit.json").read_text())["checks"]
     launched = {step.get("kernel") for case in checks for step in case["plan"]["steps"]}
-    # 2.3 registers none of these for the GPU.
-    later = re.compile(r"bf16|resize_bilinear_f16|sparse_matmul_(?!f32)")
+    # 2.3 registers none of these for the GPU, but for the first, which only a program can reach.
+    later = re.compile(r"csr_coordinates|bf16|resize_bilinear_f16|sparse_matmul_(?!f32)")
     assert [name for name in entries if name not in launched and not later.search(name)] == []
 
     # A real driver must be able to compile what was cut out of stock's modules.

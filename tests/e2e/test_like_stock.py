@@ -37,6 +37,7 @@ UNDEFINED = {
     ],
     "it leaves the output unwritten": [
         "Depthwise*/input+out_backprop/empty along *",
+        "Depthwise*/input+out_backprop/shorter along 0",  # It has one image.
         "DenseBincount binary_output/input/a * axis",
     ],
 }

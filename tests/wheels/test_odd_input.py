@@ -25,7 +25,7 @@ RESHAPES = {
 @pytest.fixture(scope="module")
 def by_op(installed):
     found = calls.first_of_each_op(installed.release)
-    del found["AddN"]
+    del found["AddN"], found["SparseBincount"]  # One takes a list, and one has no GPU kernel.
     return found
 
 
@@ -63,8 +63,8 @@ def test_a_spoiled_call_is_refused_or_has_the_same_bits_everywhere(by_op, worker
         ("UnsortedSegmentSum", "segment_ids", 30, "out of range"),
         ("ScatterNd", "indices", -1, "does not index into"),
         ("TensorScatterAdd", "indices", 6, "does not index into"),
-        ("ResourceScatterAdd", "indices", -1, "non-negative"),
-        ("ResourceScatterAdd", "indices", 2**40, "out of range"),
+        ("ResourceScatterAdd", "indices", -1, "is not in"),
+        ("ResourceScatterAdd", "indices", 2**40, "is not in"),
         ("Bincount", "arr", 2**31 - 1, None),
         ("Bincount", "arr", -1, "non-negative"),
         ("MaxPoolGradWithArgmax", "argmax", 14 * 17 * 3, "out of range"),

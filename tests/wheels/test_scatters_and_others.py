@@ -1,5 +1,7 @@
 """What the matrix's cases cannot hold: NaN, extreme values, and ops that only a program reaches."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -70,6 +72,16 @@ def test_a_column_of_any_size_has_its_length(ours):
     np.testing.assert_allclose(u @ u.transpose(0, 2, 1), [np.eye(3)] * len(scales), atol=1e-12)
     for i in range(3):
         assert np.isnan(ours.run(Call("Svd", {"input": np.array([[np.inf], [1]])}, i))).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("installed", [NEWEST], indirect=True)
+def test_an_empty_column_has_stocks_svd(stock, ours):
+    for shape, is_full, output in itertools.product(
+        [(2, 0, 1), (0, 3, 1)], [False, True], range(3)
+    ):
+        call = Call("Svd", {"input": np.zeros(shape), "full_matrices": is_full}, output)
+        assert_same_bits(ours.run_ours(call), stock.run(call))
 
 
 def test_every_form_of_a_csr_product_is_the_dense_one(installed):

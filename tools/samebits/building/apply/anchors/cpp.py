@@ -131,11 +131,16 @@ def _phrase(code: bytes, scope: Node, phrase: str) -> Node:
 
 def _outermost(node: Node, body: Node | None) -> Node:
     """The statement of the function, or of the file, that holds `node`."""
-    while node.parent and not (node.parent == body if body else node.parent.type in _CONTAINERS):
+    while node.parent and not (node.parent == body if body else _holds_statements(node.parent)):
         node = node.parent
     if node.parent is None:
         raise EditError("is in code that does not parse")
     return node
+
+
+def _holds_statements(node: Node) -> bool:
+    """An #if in mid-statement can make an error of the root, whose whole statements still count."""
+    return node.type in _CONTAINERS or node.parent is None
 
 
 def _removable(node: Node) -> Node:

@@ -2,6 +2,7 @@
 
 import inspect
 import runpy
+import uuid
 from typing import Any, Callable, Dict, List, Optional, Tuple, Union
 
 import numpy as np
@@ -126,10 +127,11 @@ def _updated_resource(raw_op: Any, name: str, arguments: Arguments) -> Any:
 
 
 def _updated_reference(raw_op: Any, ref: Any, **arguments: Any) -> Any:
-    variable = tf.raw_ops.TemporaryVariable(shape=[], dtype=ref.dtype)
+    name = uuid.uuid4().hex  # A call that raises leaves its variable behind.
+    variable = tf.raw_ops.TemporaryVariable(shape=[], dtype=ref.dtype, var_name=name)
     filled = tf.raw_ops.Assign(ref=variable, value=ref, validate_shape=False)
     updated = raw_op(ref=filled, **arguments)
-    return tf.raw_ops.DestroyTemporaryVariable(ref=updated, var_name=variable.op.name)
+    return tf.raw_ops.DestroyTemporaryVariable(ref=updated, var_name=name)
 
 
 def _placed(tensor: Any) -> Tuple[Any, Optional[str]]:
