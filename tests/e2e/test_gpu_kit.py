@@ -75,7 +75,7 @@ def test_it_passes_and_gives_no_time_for_a_simulated_gpu(kit, install, tmp_path)
 
 
 def test_it_is_small_and_launches_every_kernel_from_the_shipped_fatbins(kit, install, tmp_path):
-    assert sum(path.stat().st_size for path in kit.rglob("*")) < 20e6
+    assert sum(path.stat().st_size for path in kit.rglob("*")) < 30e6
     with zipfile.ZipFile(install("2.3").wheel) as archive:
         shipped, library = archive.read(LIBRARY), archive.extract(LIBRARY, tmp_path)
     assert {path.read_bytes() in shipped for path in kit.glob("kernels/*")} == {True}

@@ -25,8 +25,8 @@ RESHAPES = {
 @pytest.fixture(scope="module")
 def by_op(installed):
     found = calls.first_of_each_op(installed.release)
-    del found["AddN"], found["SparseBincount"]  # One takes a list, and one has no GPU kernel.
-    return found
+    # One takes a list, one has no GPU kernel, and a wider SVD needs cuSOLVER.
+    return {op: call for op, call in found.items() if op not in ("AddN", "SparseBincount", "Svd")}
 
 
 def outcome(caller, call):

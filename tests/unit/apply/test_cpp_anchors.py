@@ -106,3 +106,15 @@ def test_lines_put_first_are_indented_from_the_start_of_a_long_signature():
     source = "class A {\n  void Run(int one,\n           int two) {\n    Last();\n  }\n};\n"
     edit = Edit(route="source", file="a.cc", function="A::Run", insert="First();")
     assert "{\n    First();\n\n    Last();" in apply_edit(source, edit)
+
+
+def test_a_body_on_one_line_has_no_first_place():
+    with pytest.raises(EditError, match="whole body on one line"):
+        edit(function="Forward::Run", insert="First();")
+
+
+def test_an_include_is_found_in_a_file_that_does_not_parse_as_a_whole():
+    source = '#ifdef X\n#include "a.h"\nnamespace a {\nclass A {\n  A(int a,\n#if B\n    int b)\n'
+    source += "#else\n    int c)\n#endif\n  {}\n"
+    edit = Edit(route="source", file="a.cc", before="a.h", insert='#include "ours.h"')
+    assert '"ours.h"\n\n#include "a.h"' in apply_edit(source, edit)

@@ -27,6 +27,8 @@ def apply_edit(source: str, edit: Edit) -> str:
     if edit.phrase is None:
         assert function
         assert body
+        if body.start_point.row == body.end_point.row:
+            raise EditError("has its whole body on one line")
         first, last = body.start_point.row + 1, body.start_point.row
         indent = _indent(lines[function.start_point.row]) + "  "
     else:

@@ -22,7 +22,7 @@ from samebits.validating.matrix.kit.recorder import Plan, Recorder
 from samebits.validating.matrix.plan import Setting, is_exempt
 from samebits.validating.matrix.subject import Subject
 
-MAX_BYTES = 20_000_000
+MAX_BYTES = 30_000_000
 _INDEX = "kit.json"
 _CONTENTS = {_INDEX, "check.py", "inputs", "kernels", "stock"}
 

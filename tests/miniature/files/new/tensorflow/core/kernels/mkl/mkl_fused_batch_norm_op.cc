@@ -17,7 +17,10 @@ class MklFusedBatchNormGradOp : public OpKernel {
                          : FORMAT_NHWC;
   }
 
-  void Compute(OpKernelContext* context) override { DOES_NOT_COMPUTE(context); }
+  void Compute(OpKernelContext* context) override {
+    // Only the patch computes anything.
+    DOES_NOT_COMPUTE(context);
+  }
 
  private:
   float epsilon_;
