@@ -1,6 +1,6 @@
-// This version's GPU kernel refuses to be built under determinism, whatever the
-// matrix. Later ones run the same code for all but one column. So it is told,
-// on this thread and for that moment, that the switch is off.
+// The GPU kernel of older versions refuses to be built under determinism,
+// whatever the matrix. Later ones run the same code for all but one column. So
+// it is told, on this thread and for that moment, that the switch is off.
 
 #include <mutex>
 
@@ -23,7 +23,8 @@ OpKernel* Build(OpKernelConstruction*,
   static std::once_flag once;
   std::call_once(once, [] {
     Redirect(
-        {{"_ZN10tensorflow21OpDeterminismRequiredEv", Switch, &stock_switch}});
+        {{"_ZN10tensorflow21OpDeterminismRequiredEv", Switch, &stock_switch},
+         {"_ZN3tsl21OpDeterminismRequiredEv", Switch, &stock_switch}});
   });
   is_building = true;
   OpKernel* kernel = stock();
