@@ -1,4 +1,4 @@
-"""The table of tested versions in docs/versions.md. It also says which need not run again."""
+"""The table of tested versions in docs/versions.md. It also says which need no pass yet again."""
 
 import re
 
@@ -34,7 +34,7 @@ def record(line, report):
     known = read() | {line: [report.wheel.version, patch_set_of(line), passed, controls, day]}
     lines = [row.line for row in rows(Project.own())]
     body = "".join(
-        f"| {' | '.join(map(str, [one, *known.get(one, ['not run', *'----'])]))} |\n"
+        f"| {' | '.join(map(str, [one, *known.get(one, ['no pass yet', *'----'])]))} |\n"
         for one in lines
     )
     PAGE.write_text(_TABLE.sub(lambda found: found[1] + body, PAGE.read_text()))
