@@ -8,7 +8,7 @@ from pathlib import Path
 
 from samebits.base import progress
 from samebits.base.errors import ToolError, VerdictError
-from samebits.model.cases.catalog import CallCase, Case
+from samebits.model.cases.catalog import CallCase, Case, is_exempt
 from samebits.running.runner.environment import Environment
 from samebits.running.runner.worker import NO_GPU, SWITCH_ON, Worker, WorkerError
 
@@ -91,7 +91,7 @@ def prove(cases: Sequence[Case], environment: Environment, log: Path, counts_cal
 def _observe(worker: Worker, case: CallCase) -> Observation:
     op = case.declared.op
     reruns = worker.run(("eager", op, case.arguments(), "/CPU:0", case.output), least=RERUNS)
-    has_gpu = not any(one.covers("oracle", "gpu") for one in case.declared.exempt)
+    has_gpu = not is_exempt(case, "oracle", "gpu")
     return Observation(
         op=op,
         stock_races=case.declared.stock_races_on_cpu,

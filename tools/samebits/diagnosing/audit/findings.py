@@ -56,11 +56,12 @@ def in_model(project: Project, release: Release, nodes: Sequence[Node]) -> list[
                 yield OpFinding(op, forward, stock, patch, where, _names(own))
 
     found: list[OpFinding] = []
-    for patch in patches_for(project, release):
+    patches = patches_for(project, release)
+    for patch in patches:
         fault = patch.manifest.stock
         found += meeting(patch.manifest.ops, fault, patch.name, None)
         found += meeting(fault.under_xla, fault, patch.name, None, xla=True)
-    taken = {op for patch in patches_for(project, release) for op in patch.manifest.ops}
+    taken = {op for patch in patches for op in patch.manifest.ops}
     for gap in gaps_of(project, release):
         found += meeting([op for op in gap.ops if op not in taken], gap, None, gap.where)
     for op in filter(_RANDOM.fullmatch, sorted(by_op)):

@@ -13,6 +13,7 @@ from samebits.base.errors import InputError
 from samebits.base.project import Project
 from samebits.model.cases import functions, golden
 from samebits.model.cases.declaration import (
+    Axis,
     Calls,
     Declaration,
     Declarations,
@@ -55,8 +56,7 @@ class CallCase(Case):
 
     @property
     def golden_device(self) -> Device:
-        is_exempt = any(one.covers("oracle", "cpu") for one in self.declared.exempt)
-        return "simulated-gpu" if is_exempt else "cpu"
+        return "simulated-gpu" if is_exempt(self, "oracle", "cpu") else "cpu"
 
     def arguments(self) -> dict[str, Any]:
         drawn = functions.draw(self.folder, self.declared.inputs, self.id, self.dtype, self.sizes)
@@ -70,6 +70,10 @@ class ProgramCase(Case):
     @property
     def path(self) -> Path:
         return self.folder / "programs.py"
+
+
+def is_exempt(case: Case, axis: Axis, device: Device) -> bool:
+    return any(exemption.covers(axis, device) for exemption in case.declared.exempt)
 
 
 def of_patches(patches: Sequence[Patch], release: Release) -> list[Case]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samebits.model.cases.catalog import CallCase, Case
+from samebits.model.cases.catalog import CallCase, Case, is_exempt
 from samebits.running.runner.inside import wire
 from samebits.running.runner.worker import Array, CrashedError, HungError, Reruns, WorkerError
 from samebits.validating.matrix import compare
 from samebits.validating.matrix.compare import Difference
 from samebits.validating.matrix.execute import Job, Result, Side, device_name
-from samebits.validating.matrix.plan import ORACLE, Cell, is_exempt
+from samebits.validating.matrix.plan import ORACLE, Cell
 from samebits.validating.report.model import CellResult, Heat, Outcome, Status
 
 # Along these, the same call is made again. Stock differing along another axis is no race.

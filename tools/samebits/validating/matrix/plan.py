@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from samebits.base import documents
 from samebits.base.errors import InputError
-from samebits.model.cases.catalog import CallCase, Case, ProgramCase
+from samebits.model.cases.catalog import CallCase, Case, ProgramCase, is_exempt
 from samebits.model.cases.declaration import Axis, Device
 
 THREADS = (1, 2, 8)
@@ -146,10 +146,6 @@ def shard_of(cells: Sequence[Cell], number: int, total: int) -> list[Cell]:
         raise InputError(f"There are only {len(cases)} cases to split into {total} shards.")
     own = set(cases[number - 1 :: total])
     return [cell for cell in cells if cell.case in own]
-
-
-def is_exempt(case: Case, axis: Axis, device: Device) -> bool:
-    return any(exemption.covers(axis, device) for exemption in case.declared.exempt)
 
 
 def _cells(

@@ -12,14 +12,14 @@ from samebits.base.cache import Cache
 from samebits.base.errors import InputError, ToolError, VerdictError
 from samebits.base.project import Project
 from samebits.model.cases import catalog
-from samebits.model.cases.catalog import CallCase
+from samebits.model.cases.catalog import CallCase, is_exempt
 from samebits.running.runner.worker import SWITCH_ON, Array, Worker, WorkerError
 from samebits.running.simulator import trace
 from samebits.running.simulator.machine import Simulator
 from samebits.validating.matrix import compare
 from samebits.validating.matrix.execute import recipe
 from samebits.validating.matrix.kit.recorder import Plan, Recorder
-from samebits.validating.matrix.plan import Setting, is_exempt
+from samebits.validating.matrix.plan import Setting
 from samebits.validating.matrix.subject import Subject
 
 MAX_BYTES = 30_000_000
