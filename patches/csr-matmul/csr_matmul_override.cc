@@ -24,9 +24,9 @@ struct Csr {
   Tensor shape, batch_starts, row_starts, columns, values;
 
   int rank() const { return shape.NumElements(); }
-  int64_t batch() const { return batch_starts.NumElements() - 1; }
-  int64_t height() const { return IntegerAt(shape, rank() - 2); }
-  int64_t width() const { return IntegerAt(shape, rank() - 1); }
+  int32_t batch() const { return batch_starts.NumElements() - 1; }
+  int32_t height() const { return IntegerAt(shape, rank() - 2); }
+  int32_t width() const { return IntegerAt(shape, rank() - 1); }
 };
 
 Status Unpack(const Tensor& input, Csr* csr) {
@@ -38,16 +38,39 @@ Status Unpack(const Tensor& input, Csr* csr) {
   }
   *csr = {parts.tensors(0), parts.tensors(1), parts.tensors(2),
           parts.tensors(3), parts.tensors(4)};
+  for (const int axis : {csr->rank() - 2, csr->rank() - 1}) {
+    if (IntegerAt(csr->shape, axis) > INT32_MAX / Max(1, csr->batch())) {
+      return errors::InvalidArgument(
+          "a must have under 2^31 rows and columns, over its whole batch");
+    }
+  }
   return Status();
+}
+
+// A thread that takes whole rows need not search. If the indices were not
+// sorted, some nonzeros may lie past the last row.
+void ListByRows(OpKernelContext* context, const ListCoordinates& list) {
+  OpCpu cpu(context);
+  const int workers = cpu.WorkersFor(list.height, 2 * list.count);
+  cpu.ParallelFor(workers, list.height + int64_t{1}, [&](int, int64_t row) {
+    const ListCoordinates own = list;  // No store can change this one.
+    const auto start = [&](int64_t at) {
+      return Min<int64_t>(own.count,
+                          at > own.height ? own.count : own.row_starts[at]);
+    };
+    const int64_t first = start(row);
+    VectorFor(start(row + 1) - first,
+              [=](int64_t i) { own.Write(first + i, row); });
+  });
 }
 
 // Into the two rows of `coordinates`.
 void List(OpKernelContext* context, const Csr& a, const Tensor& coordinates) {
-  for (int64_t block = 0; block < a.batch(); ++block) {
+  for (int32_t block = 0; block < a.batch(); ++block) {
     const int64_t first = IntegerAt(a.batch_starts, block);
-    int64_t* rows = DataOf<int64_t>(coordinates) + first;
+    int32_t* rows = DataOf<int32_t>(coordinates) + first;
     const ListCoordinates list{
-        DataOf<const int32_t>(a.row_starts) + block * (a.height() + 1),
+        DataOf<const int32_t>(a.row_starts) + block * (a.height() + int64_t{1}),
         DataOf<const int32_t>(a.columns) + first,
         IntegerAt(a.batch_starts, block + 1) - first,
         block,
@@ -56,7 +79,7 @@ void List(OpKernelContext* context, const Csr& a, const Tensor& coordinates) {
         rows,
         rows + coordinates.dim_size(1)};
     if (IsOnCpu(context)) {
-      list.WriteAll();
+      ListByRows(context, list);
     } else {
       OpGpu(context).ForEach(list.count, list);
     }
@@ -107,11 +130,11 @@ Status MatMul(OpKernelContext* context, Form of_a, Form of_b, Form of_output) {
   if (product.NumElements() > 0) {
     const int64_t count = IntegerAt(a.batch_starts, a.batch());
     TF_RETURN_IF_ERROR(
-        context->allocate_temp(DT_INT64, {2, count}, &coordinates));
+        context->allocate_temp(DT_INT32, {2, count}, &coordinates));
     List(context, a, coordinates);
     const auto axis = [&](bool second) {
-      return Indices{DataOf<int64_t>(coordinates) + second * count, count, 1,
-                     true};
+      return Indices{DataOf<int32_t>(coordinates) + second * count, count, 1,
+                     false};
     };
     Tensor output = Stacked(product);
     Multiply(context, {{axis(of_a.transposes), 1, output.dim_size(0)},

@@ -35,11 +35,10 @@ inline std::vector<int32_t> ValuesOf(const Steps& run, const Tensor& vector) {
   return {sizes.begin(), sizes.end()};
 }
 
-// `indices` are on the host. A matrix of them puts two axes in the place of
-// one.
+// A matrix of indices puts two axes in the place of one.
 inline Tensor Take(const Steps& run, const Tensor& from, const Tensor& indices,
                    int axis) {
-  return run("GatherV2", {from, run.Constant(indices), Scalar(run, axis)});
+  return run("GatherV2", {from, indices, Scalar(run, axis)});
 }
 
 }  // namespace deterministic

@@ -45,7 +45,7 @@ class Gradient {
         image_(context->input(0)),
         grad_(context->input(2)) {
     for (Axis& axis : axes_) {
-      const Tensor number = HostInts({axis.number}, {});
+      const Tensor number = Scalar(run_, axis.number);
       axis.true_pixels = Take(run_, run_("Shape", {image_}), number, 0);
       axis.true_windows = Take(run_, run_("Shape", {grad_}), number, 0);
       const Tensor span =
@@ -88,7 +88,7 @@ class Gradient {
 
   Tensor Gather(const Tensor& from, const Tensor& indices,
                 const Axis& axis) const {
-    return run_("GatherV2", {from, indices, Scalar(run_, axis.number)});
+    return Take(run_, from, indices, axis.number);
   }
 
   // A tap in the padding repeats the pixel at the edge.
@@ -141,8 +141,15 @@ class Gradient {
     return values;
   }
 
+  // By the bits, since XLA's fast math takes IsNan to be false.
+  Tensor IsNan(const Tensor& values) const {
+    const Tensor bits =
+        run_("Bitcast", {run_.Cast(values, DT_FLOAT)}, "type", DT_INT32);
+    return With("Greater", With("BitwiseAnd", bits, 0x7fffffff), 0x7f800000);
+  }
+
   Tensor Winners() const {
-    const Tensor is_nan = run_("IsNan", {image_});
+    const Tensor is_nan = IsNan(image_);
     const Tensor least =
         run_.Cast(run_.Constant(Tensor(-INFINITY)), image_.dtype());
     const Tensor values =

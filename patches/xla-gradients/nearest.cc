@@ -56,7 +56,8 @@ Tensor Resized(const Steps& run, const Tensor& images, const Size& size,
                ResizeMode mode) {
   const Size rows = PixelsBySample(images.dim_size(1), size[0], mode);
   const Size columns = PixelsBySample(images.dim_size(2), size[1], mode);
-  return Take(run, Take(run, images, HostInts(rows), 1), HostInts(columns), 2);
+  return Take(run, Take(run, images, run.Constant(HostInts(rows)), 1),
+              run.Constant(HostInts(columns)), 2);
 }
 
 Tensor Gradient(const Steps& run, const Tensor& grad, const Size& size,
@@ -65,7 +66,7 @@ Tensor Gradient(const Steps& run, const Tensor& grad, const Size& size,
   Tensor sums = run("Pad", {grad, run.Constant(margins)});
   for (const int axis : {1, 2}) {
     const Tensor samples =
-        SamplesByPixel(size[axis - 1], grad.dim_size(axis), mode);
+        run.Constant(SamplesByPixel(size[axis - 1], grad.dim_size(axis), mode));
     sums = run("Sum", {Take(run, sums, samples, axis), Scalar(run, axis + 1)});
   }
   return sums;

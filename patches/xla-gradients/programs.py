@@ -37,15 +37,14 @@ def compiled_upsampling(place: Any) -> Any:
 
 
 def both_ways(place: Any, function: Any, *arrays: Any) -> Any:
-    flags = {"jit_compile", "experimental_compile"} & {*inspect.signature(tf.function).parameters}
     with tf.Graph().as_default(), tf.Session() as session:
         inputs = [tf.placeholder(array.dtype, array.shape) for array in arrays]
         with tf.device("/CPU:0"):
             plain = function(*inputs)
         with tf.device(place):
-            if flags:
-                compiled = tf.function(function, autograph=False, **{max(flags): True})(*inputs)
-            else:
+            if "jit_compile" in inspect.signature(tf.function).parameters:
+                compiled = tf.function(function, autograph=False, jit_compile=True)(*inputs)
+            else:  # In a graph, 2.1 ignores experimental_compile.
                 (compiled,) = tf.xla.experimental.compile(function, inputs)
         try:
             return session.run([plain, compiled], dict(zip(inputs, arrays)))

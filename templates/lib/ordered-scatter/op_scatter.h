@@ -27,8 +27,12 @@ inline Indices IndicesOf(const Tensor& matrix, int column) {
 constexpr int64_t kNoLeast = std::numeric_limits<int64_t>::min();
 constexpr int64_t kNoMost = std::numeric_limits<int64_t>::max();
 
-// Refuses an index outside [least, most], on the CPU. The GPU's kernels skip
-// such an index instead, so that the host need not wait for them.
+// Where the first index outside [least, most] is, or -1. The GPU is not asked:
+// its kernels skip such an index, so that the host need not wait for them.
+int64_t FirstStray(OpKernelContext* context, Indices indices, int64_t least,
+                   int64_t most);
+
+// Refuses that index.
 Status CheckIndices(OpKernelContext* context, const char* name, Indices indices,
                     int64_t least, int64_t most);
 

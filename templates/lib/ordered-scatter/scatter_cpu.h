@@ -99,8 +99,11 @@ struct Band {
   int64_t rows;
 };
 
+// An item takes a few cycles, so common widths get loops of their own.
+constexpr int kAnyWidth = 0, kWholeVectors = -1;
+
 // Adds items from the `i`th on, and stops before one whose row has a full
-// chunk. `out` is at the band's first row. A kWidth of 0 stands for any.
+// chunk. `out` is at the band's first row.
 template <int kWidth, typename Index, typename Terms, typename T>
 int64_t AddUntilFull(const Indices ids, const Terms terms, const Band band,
                      int64_t i, const Target<T> out, uint32_t* taken) {
@@ -112,7 +115,12 @@ int64_t AddUntilFull(const Indices ids, const Terms terms, const Band band,
     ++taken[id];
     T* sums = out.data + id * width;
     const auto row = terms.Of(i);
-    VectorFor(width, [=](int64_t c) { sums[c] += row(c); });
+    const auto add = [=](int64_t c) { sums[c] += row(c); };
+    if (kWidth == kWholeVectors) {
+      for (int64_t c = 0; c < width;) c = RunLanes<16>(c, add);
+    } else {
+      VectorFor(width, add);
+    }
   }
   return i;
 }
@@ -122,10 +130,15 @@ void StreamBand(Indices ids, const Terms& terms, Band band, Target<T> out,
                 uint32_t* taken) {
   ClosedChunks<T> closed(out.width);
   for (int64_t i = band.first_item;;) {
-    i = out.width == 1 ? AddUntilFull<1, Index>(ids, terms, band, i, out, taken)
-        : out.width == 3
-            ? AddUntilFull<3, Index>(ids, terms, band, i, out, taken)
-            : AddUntilFull<0, Index>(ids, terms, band, i, out, taken);
+    if (out.width == 1) {
+      i = AddUntilFull<1, Index>(ids, terms, band, i, out, taken);
+    } else if (out.width == 3) {
+      i = AddUntilFull<3, Index>(ids, terms, band, i, out, taken);
+    } else if (out.width % 16 == 0) {
+      i = AddUntilFull<kWholeVectors, Index>(ids, terms, band, i, out, taken);
+    } else {
+      i = AddUntilFull<kAnyWidth, Index>(ids, terms, band, i, out, taken);
+    }
     if (i == band.end_item) return closed.AddToRows();
     const int64_t id = ids[i] - band.first_id;
     closed.Close(out.data + id * out.width);

@@ -11,18 +11,20 @@ from tests.support import NEWEST, replace
 
 def shapes_on(line, project=None):
     project = project or Project.own()
-    patches = patches_for(project, resolve(project, line))
-    return shapes.of_patches(patches), {op for patch in patches for op in patch.manifest.ops}
+    release = resolve(project, line)
+    patches = patches_for(project, release)
+    ops = {op for patch in patches for op in patch.manifest.ops}
+    return shapes.of_patches(patches, release), ops
 
 
 @pytest.mark.parametrize("line", ["1.14", "2.3", NEWEST])
 def test_every_patched_op_has_shapes_and_no_other_op_has(line):
     found, ops = shapes_on(line)
     timed = {shape.declared.op for shape in found}
-    # The scatters share one kernel, and no single call can reach the other two.
+    # The scatters share one kernel, and only an old graph can hold the first AdjustContrast.
     untimed = {op for op in ops - timed if "Scatter" not in op}
     assert timed <= ops
-    assert untimed <= {"SparseMatrixMatMul", "AdjustContrast"}
+    assert untimed <= {"AdjustContrast"}
 
 
 def size(shape, scale):

@@ -78,7 +78,7 @@ class Program(Declaration):
     ops: tuple[Name, ...] = ()
 
 
-class Benchmarks(Model):
+class Benchmarks(Ranged):
     """The shapes at which one op is timed, in float32."""
 
     op: Name

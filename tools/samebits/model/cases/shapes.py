@@ -9,6 +9,7 @@ from samebits.base import documents
 from samebits.model.cases import functions
 from samebits.model.cases.declaration import Benchmarks, Declarations
 from samebits.model.patchset.series import Patch
+from samebits.model.release.table import Release
 
 SMALL = 0.1  # The least scale at which every shape must be valid.
 
@@ -31,12 +32,12 @@ class Shape:
         return drawn | declared.attributes
 
 
-def of_patches(patches: Sequence[Patch]) -> list[Shape]:
+def of_patches(patches: Sequence[Patch], release: Release) -> list[Shape]:
     return [
         Shape(name, patch.cases_path.parent, declared)
         for patch in patches
         if patch.cases_path.is_file()
         for declared in documents.load(patch.cases_path, Declarations).benchmarks
-        if declared.op in patch.manifest.ops
+        if declared.op in patch.manifest.ops and declared.covers(release)
         for name in declared.shapes
     ]

@@ -16,9 +16,15 @@ from samebits.validating.bench.contenders import THREADS
 
 def inputs(shape: Shape, arguments: Mapping[str, Any]) -> list[Array]:
     """The tensors whose values the op reads."""
-    values = (value for name, value in arguments.items() if name not in shape.declared.unread)
-    parts = (part for value in values for part in (value if isinstance(value, list) else [value]))
-    return [part for part in parts if isinstance(part, np.ndarray)]
+    read = {name: value for name, value in arguments.items() if name not in shape.declared.unread}
+    return _arrays(read)
+
+
+def _arrays(value: object) -> list[Array]:
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return [array for part in parts for array in _arrays(part)]
+    return [value] if isinstance(value, np.ndarray) else []
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ Part = Literal["cpu", "overhead", "growth", "simulated-gpu"]
 def choose(subject: Subject, patterns: Sequence[str]) -> list[Shape]:
     if not subject.identity.patches:
         raise InputError(f"{subject.path} is not a wheel that samebits built.")
-    shapes = declared.of_patches(subject.patches)
+    shapes = declared.of_patches(subject.patches, subject.release)
     for pattern in patterns or ["*"]:
         if not fnmatch.filter((shape.id for shape in shapes), pattern):
             example = f"A shape's name is like {shapes[0].id}." if shapes else ""

@@ -59,7 +59,8 @@ def session(op: str, arguments: Arguments, device: str, output: int = 0) -> Acti
 
 def chain(op: str, arguments: Arguments, device: str, length: int) -> Action:
     """The call, so many times in a row in one graph, which leaves Python's time out."""
-    call = _Call(op, arguments, device, slice(None))
+    made = {name: _made(**own) for name, own in arguments.items() if isinstance(own, dict)}
+    call = _Call(op, {**arguments, **made}, device, slice(None))
     constants = call.constants()
     if length == 1 and not call.needs_graph:
         return lambda: (call(*constants), None)
@@ -114,6 +115,12 @@ class _Call:
             for name in {"resource", "ref"} & arguments.keys():
                 return _updated_resource(raw_op, name, arguments)
             return tf.nest.flatten(raw_op(**arguments))[self.output]
+
+
+def _made(op: str, **arguments: Any) -> Any:
+    """An input that no array can stand for."""
+    with tf.device("/CPU:0"):
+        return getattr(tf.raw_ops, op)(**arguments)
 
 
 def _updated_resource(raw_op: Any, name: str, arguments: Arguments) -> Any:
