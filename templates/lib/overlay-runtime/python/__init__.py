@@ -62,7 +62,7 @@ def _check(jit: Optional[bool] = None) -> None:
         os.environ.update(contents.CUDNN)
     for patch, function in _XLA_CHANGES.items():
         if patch in contents.PATCHES and switch.is_active(patch):
-            library.change_xla(function)
+            library.call(function)
     if jit:
         bypasses.seen.add("XLA")
     if (library.failure is not None or bypasses.unreported()) and switch.is_on():

@@ -46,7 +46,7 @@ def set_seed(seed: int) -> None:
         _library.samebits_set_seed(ctypes.c_uint64(seed))
 
 
-def change_xla(function: str) -> None:
+def call(function: str) -> None:
     if failure is None:
         getattr(_library, function)()
 
