@@ -39,6 +39,7 @@ MINIATURE = {
         )
         for api in ("", "compat/v1/", "compat/v2/")
     },
+    "tensorflow/contrib/resampler/python/ops/resampler_ops.py": 'load(path("_resampler_ops.so"))\n',
     "tensorflow/python/data/ops/dataset_ops.py": (
         'result.append("make_sloppy")\n' + functions("DatasetV2.__init__")
     ),
