@@ -109,6 +109,38 @@ def test_require_gpu_needs_every_patch_to_have_run_on_one(refusal, index, wheel,
     assert "real GPU" in index("add", wheel, "--require-gpu").out
 
 
+def exempt(group, *devices):
+    def spoil(stored):
+        (case,) = (case for case in stored["cases"] if case["group"] == group)
+        case["exempt"] = [{"devices": devices, "why": "It has no such kernel."}]
+        stored["cells"] = [
+            cell
+            for cell in stored["cells"]
+            if cell["group"] != group or cell["device"] not in devices
+        ]
+        stored["scope"]["planned_cells"] = len(stored["cells"])
+
+    return spoil
+
+
+@pytest.mark.parametrize("devices", [["cpu"], ["simulated-gpu", "gpu"]])
+def test_a_patch_is_not_owed_a_device_that_its_op_has_no_kernel_for(index, wheel, devices):
+    makers.write_report(wheel, exempt(CROP, *devices), gpu="H100")
+    assert "passed on: CPU, simulated GPU, real GPU" in index("add", wheel, "--require-gpu").out
+
+
+def test_a_patch_that_no_device_could_test_is_unproven(refusal, index, wheel, root):
+    def on_the_cpu_alone(stored):
+        stored["cells"] = [cell for cell in stored["cells"] if cell["device"] == "cpu"]
+        exempt(CROP, "cpu")(stored)
+
+    makers.write_report(wheel, on_the_cpu_alone)
+    assert f"{CROP} is unproven: no device here" in refusal(wheel)
+    assert f"passed on: CPU\n  unproven: {CROP}" in index("add", wheel, "--allow-unproven").out
+    for page in ["index.html", f"reports/{wheel.stem}.1.html"]:
+        assert "No GPU kernel ran" in (root / page).read_text()
+
+
 def test_a_wheel_that_changes_after_the_gate_does_not_get_in(project, published, root, tmp_path):
     newer = makers.wheel(tmp_path, "2.3.4+det.2", salt="a")
     admitted, before = admission.admit(newer, admission.Policy()), snapshot(root)

@@ -96,7 +96,9 @@ def test_hardware_and_unproven_marks_go_to_the_patches_that_have_them(index, whe
     assert "ResizeNearestNeighborGrad CPU, simulated GPU unproven" in text
     assert "CropAndResizeGradBoxes CPU, simulated GPU, real GPU u-net" in text
     assert "2 on the simulated GPU , 1 on the real GPU (H100)" in text
-    assert f"Not proven {NEAREST} : the unpatched wheel passed too. Some patches did not" in text
+    assert (
+        f"Not proven {NEAREST} : the unpatched wheel failed no test. Some patches did not" in text
+    )
 
 
 def test_a_reason_and_a_gpus_name_stay_text(index, wheel, root):

@@ -123,7 +123,7 @@ def test_only_a_complete_run_is_headed_passed(project, stored):
     assert first_screen(project, stored)[1] == ["passed"]
     text, badges = first_screen(project, unproven(stored))
     assert badges == ["unproven"]
-    assert re.search("Proven Nothing.*Unproven: .*the unpatched wheel passed too", text)
+    assert re.search("Proven Nothing.*Unproven: .*the unpatched wheel failed no test", text)
 
 
 def test_the_first_screen_says_what_was_not_tested(project, stored):

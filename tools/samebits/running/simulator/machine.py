@@ -13,6 +13,7 @@ from samebits.base.project import Project
 from samebits.base.toolchain import conda
 from samebits.base.toolchain.lock import read_lock
 from samebits.model.release.table import release_of
+from samebits.running.simulator import terms
 from samebits.running.simulator.translator import CXX, NATIVE, Translator
 
 # A prime that no real GPU has, so that a grid that was sized by it can be told.
@@ -45,6 +46,7 @@ class Simulator:
 
     @classmethod
     def install(cls, project: Project, cache: Cache) -> "Simulator":
+        terms.require_allowed()
         lock = read_lock(project, "compilers")
         compilers = conda.install(lock, cache)
         sources = sorted([*NATIVE.rglob("*.*"), *NATIVE.parent.glob("*.py")])
@@ -88,6 +90,7 @@ class Simulator:
 
 
 def _build(compilers: Path, folder: Path, cache: Cache) -> None:
+    progress.say(terms.NOTICE)
     libraries = folder / "lib"
     (libraries / _RECORDER).mkdir(parents=True)
 

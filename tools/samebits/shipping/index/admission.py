@@ -116,14 +116,16 @@ def _require_coverage(wheel: Path, claims: Sequence[Claim], report: Report) -> N
     if not (ran and report.hosts):
         raise VerdictError(f"The report of {wheel.name} records no run.", remedy)
     owed = dict.fromkeys([*(claim.name for claim in claims if claim.ops), *report.verdicts])
-    if absent := [name for name in owed if name not in ran]:
+    can_run = [name for name in owed if set(report.devices) - set(report.exempt_devices(name))]
+    if absent := [name for name in can_run if name not in ran]:
         cause = f"The report of {wheel.name} has no cells for {', '.join(absent)}."
         raise VerdictError(cause, remedy)
 
 
 def _require_hardware(wheel: Path, claims: Sequence[Claim], report: Report) -> None:
     ran = _ran_on_gpu(report) if hardware(report) else set()
-    absent = [claim.name for claim in claims if claim.ops and claim.name not in ran]
+    owed = [claim.name for claim in claims if claim.ops]
+    absent = [name for name in owed if name not in ran and "gpu" not in report.exempt_devices(name)]
     if absent or not ran:
         raise VerdictError(
             f"Not tested on a real GPU: {', '.join(absent) or wheel.name}.",
@@ -134,6 +136,6 @@ def _require_hardware(wheel: Path, claims: Sequence[Claim], report: Report) -> N
 def _require_proof(report: Report) -> None:
     if unproven := [group for group, verdict in report.verdicts.items() if verdict == "unproven"]:
         raise VerdictError(
-            "\n".join(f"{group} is unproven: {messages.UNPROVEN}." for group in unproven),
+            "\n".join(f"{messages.unproven(report, group)}." for group in unproven),
             "To publish it marked as unproven, pass --allow-unproven, or ALLOW_UNPROVEN=1 to make.",
         )

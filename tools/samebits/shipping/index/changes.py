@@ -158,6 +158,7 @@ def _evidence(report: Report, json_sha256: str, html_sha256: str) -> Evidence:
             group: Outcome(
                 proven=verdict == "passed",
                 devices=tuple(dict.fromkeys(cell.device for cell in ran if cell.group == group)),
+                exempt=report.exempt_devices(group),
             )
             for group, verdict in report.verdicts.items()
         },

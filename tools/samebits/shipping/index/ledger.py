@@ -1,5 +1,6 @@
 """The format of an index: what was published, and where it lies. Pages are derived from it."""
 
+import operator
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Annotated, get_args
@@ -28,6 +29,8 @@ class Outcome(Model):
 
     proven: StrictBool
     devices: tuple[Device, ...]
+    # Those that it cannot run on.
+    exempt: tuple[Device, ...] = Field(default=(), exclude_if=operator.not_)
 
 
 class Evidence(Model):
@@ -87,16 +90,22 @@ class Entry(Model):
             for group, outcome in report.outcomes.items():
                 earlier = joined.get(group, outcome)
                 devices = tuple(dict.fromkeys(earlier.devices + outcome.devices))
-                joined[group] = Outcome(proven=earlier.proven or outcome.proven, devices=devices)
+                proven = earlier.proven or outcome.proven
+                joined[group] = Outcome(proven=proven, devices=devices, exempt=outcome.exempt)
         return joined
 
     @property
     def devices(self) -> list[Device]:
-        """Those that every op's patch passed on."""
+        """Those that every op's patch passed on, if it can run there."""
         outcomes = self.outcomes
-        judged = [one for group, one in outcomes.items() if self.patches.get(group)]
-        ran = [outcome.devices for outcome in judged or outcomes.values()]
-        return [device for device in get_args(Device) if all(device in each for each in ran)]
+        of_ops = [one for group, one in outcomes.items() if self.patches.get(group)]
+        judged = of_ops or list(outcomes.values())
+        return [
+            device
+            for device in get_args(Device)
+            if any(device in one.devices for one in judged)
+            and all(device in one.devices + one.exempt for one in judged)
+        ]
 
     @property
     def unproven(self) -> list[str]:

@@ -18,6 +18,7 @@ from samebits.model.cases import catalog
 from samebits.model.cases.catalog import Case
 from samebits.model.cases.declaration import Device
 from samebits.running.runner.worker import NO_GPU
+from samebits.running.simulator import terms
 from samebits.running.simulator.machine import Simulator
 from samebits.validating.matrix import devices
 from samebits.validating.matrix.execute import Executor, Job, Result, Side, Station
@@ -47,6 +48,7 @@ class Matrix:
     gpus: Sequence[str]
     scope: Scope
     cells: Sequence[Cell]
+    idle: Sequence[Case]  # Of the patches that no device here can test. They stay unproven.
 
     @classmethod
     def of(
@@ -54,12 +56,15 @@ class Matrix:
     ) -> "Matrix":
         if "gpu" in selection.devices and not gpus:
             raise ToolError("--device gpu needs a real GPU, and the NVIDIA driver lists none.")
+        if "simulated-gpu" in selection.devices:
+            terms.require_allowed()
         release = subject.release
         cases = [
             *catalog.of_patches(subject.patches, release),
             *catalog.of_models(project, release),
         ]
-        counts: dict[Device, int] = {"cpu": 1, "simulated-gpu": _SIMULATED_GPUS, "gpu": len(gpus)}
+        simulated = _SIMULATED_GPUS if terms.is_allowed() else 0
+        counts: dict[Device, int] = {"cpu": 1, "simulated-gpu": simulated, "gpu": len(gpus)}
         # The widest is every other cell's. So machines with and without AVX-512 share one plan.
         isas = [name for name in devices.instruction_sets() if name != "avx512"]
         can_choose = subject.identity.patches and not subject.is_from_source
@@ -73,9 +78,11 @@ class Matrix:
             plan_digest=digests.of_value([cell.id for cell in cells]),
             control_bounds={kind: most for kind, (_, most) in selection.reruns.items()},
         )
-        return cls(
-            subject, gpus, scope, shard_of(cells, *selection.shard) if selection.shard else cells
-        )
+        number, total = selection.shard or (1, 1)
+        tested = {cell.case.group for cell in cells}
+        is_first_of_all = number == 1 and not selection.filters
+        idle = [case for case in cases if is_first_of_all and case.group not in tested]
+        return cls(subject, gpus, scope, shard_of(cells, number, total), idle)
 
     @property
     def devices(self) -> list[Device]:
@@ -91,7 +98,7 @@ class Matrix:
                 exempt=case.declared.exempt,
                 heat=heat.get(case),
             )
-            for case in dict.fromkeys(cell.case for cell in self.cells)
+            for case in dict.fromkeys([*(cell.case for cell in self.cells), *self.idle])
         )
 
     def stations(self, project: Project, cache: Cache) -> Stations:
@@ -155,6 +162,7 @@ class Matrix:
 
     def _host(self, started: datetime, seconds: float) -> Host:
         gpu = Presence(kind="real" if self.gpus else "absent", name=", ".join(self.gpus))
+        simulated = Presence(kind="simulated", name=_SIMULATED)
         return Host(
             started=started,
             seconds=round(seconds, 1),
@@ -165,7 +173,7 @@ class Matrix:
             onednn="default",
             devices={
                 "cpu": Presence(kind="real", name=devices.cpu_name()),
-                "simulated-gpu": Presence(kind="simulated", name=_SIMULATED),
+                "simulated-gpu": simulated if terms.is_allowed() else Presence(kind="absent"),
                 "gpu": gpu,
             },
         )

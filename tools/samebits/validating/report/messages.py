@@ -7,13 +7,20 @@ from samebits.model.cases.declaration import Device
 from samebits.validating.report.model import CellResult, Report
 
 DEVICES: dict[Device, str] = {"cpu": "CPU", "simulated-gpu": "simulated GPU", "gpu": "real GPU"}
-UNPROVEN = "the unpatched wheel passed too"
+UNPROVEN = "the unpatched wheel failed no test"
 NO_REAL_GPU = "Nothing ran on a real GPU."
+NO_GPU = "No GPU kernel ran, on a real GPU or on the simulator."
 NO_CUDNN = "The simulated GPU does not test cuDNN's results: its stand-in computes nothing."
 
 
 def failure(cell: CellResult) -> str:
     return f"{cell.patched.status} on the {cell.axis} axis: {cell.patched.message}"
+
+
+def unproven(report: Report, group: str) -> str:
+    if any(cell.group == group for cell in report.cells):
+        return f"{group} is unproven: {UNPROVEN}"
+    return f"{group} is unproven: no device here can run its tests"
 
 
 def rerun_command(report: Report, cell: CellResult, wheel: str | None = None) -> str:
@@ -42,7 +49,9 @@ def devices(report: Report) -> list[str]:
 
 def caveats(report: Report) -> Iterator[str]:
     """What even a run with no failure leaves untested."""
-    if "gpu" not in report.devices:
+    if report.devices == ["cpu"]:
+        yield NO_GPU
+    elif "gpu" not in report.devices:
         yield NO_REAL_GPU
     if "simulated-gpu" in report.devices:
         yield NO_CUDNN

@@ -146,5 +146,14 @@ class Report(Document):
         """Those that cells ran on."""
         return [one for one in get_args(Device) if any(cell.device == one for cell in self.cells)]
 
+    def exempt_devices(self, group: str) -> tuple[Device, ...]:
+        """Those that no case of this patch can run on, as when its op has no GPU kernel."""
+        each = [
+            {device for one in case.exempt if one.axis is None for device in one.devices}
+            for case in self.cases
+            if case.group == group
+        ]
+        return tuple(sorted(set.intersection(*each))) if each else ()
+
     def failures(self) -> Iterator[CellResult]:
         return (cell for cell in self.cells if cell.failed)

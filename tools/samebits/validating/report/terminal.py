@@ -62,7 +62,7 @@ def verdicts(report: Report) -> Iterator[str]:
         elif report.scope.shard:
             yield f"{group}: unproven in this shard"
         else:
-            yield f"{group} is unproven: {messages.UNPROVEN}"
+            yield messages.unproven(report, group)
 
 
 def _mark(tally: Tally) -> Text:
