@@ -88,7 +88,7 @@ MINIATURE = {
     "tensorflow/libtensorflow_framework.so.2": "not a library\n" * 100,
     "tensorflow-2.3.4.dist-info/LICENSE": "A licence.\n",
     "tensorflow-2.3.4.dist-info/METADATA": (
-        "Metadata-Version: 2.1\nName: tensorflow\nVersion: 2.3.4\n"
+        "Metadata-Version: 2.1\nName: tensorflow\nVersion: 2.3.4\nSummary: A miniature.\n"
         "Requires-Dist: protobuf (>=3.9.2)\n\nVersion: a line of the description.\n"
     ),
     "tensorflow-2.3.4.dist-info/WHEEL": (

@@ -31,8 +31,10 @@ def test_all_else_is_stocks_the_licence_included(installed):
     stock = checksums(official(installed.release))
     ours = checksums(installed.wheel)
     added = ours.keys() - stock.keys()
-    assert {name for name in added if "/_samebits/" not in name} == {"samebits.json"}
-    assert {name for name in added if not name.endswith(".py")} == {LIBRARY, "samebits.json"}
+    about = {"samebits.json", "sboms/samebits.cdx.json"}
+    about |= {"licenses/samebits/LICENSE", "licenses/samebits/NOTICE"}
+    assert {name for name in added if "/_samebits/" not in name} == about
+    assert {name for name in added if not name.endswith(".py")} == {LIBRARY, *about}
     changed = {name for name in stock if ours[name] != stock[name] and not name.endswith(".py")}
     assert changed <= {"METADATA", "WHEEL", "RECORD"}
     assert "tensorflow/THIRD_PARTY_NOTICES.txt" in ours or "LICENSE" in ours

@@ -3,6 +3,8 @@ import time
 import zipfile
 
 import pytest
+from cyclonedx.schema import SchemaVersion
+from cyclonedx.validation.json import JsonStrictValidator
 
 from samebits.base import digests
 from samebits.building.apply.tree import Tree
@@ -10,7 +12,7 @@ from samebits.building.pipeline.overlay import Overlay
 from samebits.building.wheel.pack import LIBRARY, pack
 from samebits.building.wheel.provenance import Provenance
 from samebits.model.release import metadata
-from tests.support import MINIATURE, assert_record_is_true, stock_of, write_miniature_wheel
+from tests.support import MINIATURE, ROOT, assert_record_is_true, stock_of, write_miniature_wheel
 
 FILES = {"tensorflow/__init__.py": b"changed", LIBRARY: b"code"}
 PURELIB = "tensorflow-2.3.4.data/purelib/"
@@ -82,6 +84,39 @@ def test_the_provenance_names_the_inputs(packed, miniature):
     assert provenance["stock_wheel"]["pinned"] is True
     assert "crop-and-resize-grad" in [patch["name"] for patch in provenance["patch_set"]["patches"]]
     assert any(name.startswith("cuda-nvcc-12.1") for name in provenance["toolchain"]["packages"])
+
+
+def test_it_says_what_was_changed_and_carries_both_licenses(packed, miniature):
+    found = contents(packed())
+    assert "\nSummary: Changed by samebits" in found["METADATA"]
+    assert found["licenses/samebits/LICENSE"] == (ROOT / "LICENSE").read_text()
+    notice = found["licenses/samebits/NOTICE"]
+    assert miniature.name in notice
+    assert notice.endswith(
+        f"Changed files:\n  tensorflow/__init__.py\n\nAdded files:\n  {LIBRARY}\n"
+    )
+
+
+@pytest.mark.parametrize("is_from_source", [False, True])
+def test_the_bill_of_materials_is_valid_and_agrees_with_the_provenance(
+    overlay, miniature, tmp_path, is_from_source
+):
+    version, patch_set = overlay.version, overlay.patch_set
+    provenance = Provenance.of_overlay(version, patch_set, overlay.stock)
+    hashes = {overlay.stock.sha256, *provenance.toolchain.packages.values()}
+    if is_from_source:
+        provenance = Provenance.of_source(version, "", patch_set.patches, "c0ffee", "decaf")
+        hashes = set()
+    pack(miniature, tmp_path / overlay.filename, provenance, [], {})
+    text = contents(tmp_path / overlay.filename)["sboms/samebits.cdx.json"]
+    assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text) is None
+    assert ("c0ffee" in text) == is_from_source
+
+    parts = json.loads(text)["components"]
+    listed = {one["content"] for part in parts for one in part.get("hashes", [])}
+    assert listed == hashes | {patch.digest for patch in patch_set.patches}
+    shipped = [part for part in parts if part.get("scope") != "excluded"]
+    assert [part["purl"] for part in shipped if "purl" in part] == ["pkg:pypi/tensorflow@2.3.4"]
 
 
 def test_a_patched_wheel_is_not_patched_again(samebits, packed):

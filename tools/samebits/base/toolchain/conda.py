@@ -9,7 +9,7 @@ import rattler
 from samebits.base import files, progress
 from samebits.base.cache import Cache
 from samebits.base.errors import ToolError
-from samebits.base.toolchain.lock import Lock, Package
+from samebits.base.toolchain.lock import Lock, Package, name_version_build
 
 CHANNEL = "conda-forge"
 
@@ -45,7 +45,7 @@ def install(lock: Lock, cache: Cache) -> Path:
 
 
 def _record(package: Package, channel: str) -> rattler.RepoDataRecord:
-    name, version, build = package.name_version_build
+    name, version, build = name_version_build(package.file)
     base_url = rattler.Channel(channel).base_url
     return rattler.RepoDataRecord(
         rattler.PackageRecord(

@@ -15,9 +15,9 @@ class Package(Model):
     file: Annotated[str, Field(pattern=r"^[\w.+!-]+-[\w.+!]+-[\w.+]+\.(conda|tar\.bz2)$")]
     sha256: Sha256
 
-    @property
-    def name_version_build(self) -> list[str]:
-        return self.file.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
+
+def name_version_build(file: str) -> list[str]:
+    return file.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
 
 
 class Lock(Document):

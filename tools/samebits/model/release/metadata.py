@@ -10,10 +10,12 @@ from packaging.utils import parse_wheel_filename
 from samebits.model.release.layout import Layout
 
 
-def core_metadata(stock: bytes, version: str, pins: Sequence[str]) -> bytes:
+def core_metadata(stock: bytes, version: str, summary: str, pins: Sequence[str]) -> bytes:
     """A pin is a further Requires-Dist line, which installers intersect with stock's."""
     lines = [f"Version: {version}", *(f"Requires-Dist: {pin}" for pin in pins)]
-    return _replace_header(stock, "Version", lines)
+    return _replace_header(
+        _replace_header(stock, "Version", lines), "Summary", [f"Summary: {summary}"]
+    )
 
 
 def wheel_file(stock: bytes, filename: str) -> bytes:
