@@ -10,7 +10,7 @@ from samebits.model.patchset.gaps import ByDesign, unpatched
 from samebits.model.patchset.series import series
 from samebits.model.release.table import releases
 
-# None is for the versions before the op, or its fault, existed.
+# None is for the versions that lack the op, or came before its fault.
 State = Literal["patched", "fixed upstream", "open"] | None
 
 
@@ -25,10 +25,11 @@ class Row:
 def coverage(project: Project) -> list[Row]:
     every = list(releases(project))
 
-    def states(state: State, holds: Sequence[bool]) -> dict[str, State]:
-        """A range ends where upstream is deterministic."""
+    def states(
+        state: State, holds: Sequence[bool], after: State = "fixed upstream"
+    ) -> dict[str, State]:
         return {
-            release.line: state if holds[i] else "fixed upstream" if any(holds[:i]) else None
+            release.line: state if holds[i] else after if any(holds[:i]) else None
             for i, release in enumerate(every)
         }
 
@@ -37,8 +38,9 @@ def coverage(project: Project) -> list[Row]:
         manifest = patch.manifest
         taken = [manifest.narrowed(one).ops if manifest.covers(one) else () for one in every]
         lines = {op: [op in own for own in taken] for op in manifest.ops}
+        after: State = None if manifest.removed_upstream else "fixed upstream"
         for holds, ops in itertools.groupby(lines, lines.__getitem__):
-            rows.append(Row(tuple(ops), patch.name, None, states("patched", holds)))
+            rows.append(Row(tuple(ops), patch.name, None, states("patched", holds, after)))
     return rows + [
         Row(gap.ops, None, gap.where, states("open", [gap.covers(one) for one in every]))
         for gap in unpatched(project).gap

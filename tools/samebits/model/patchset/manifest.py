@@ -55,6 +55,7 @@ class Manifest(Document, Ranged, Routed):
     can_skip: bool = False  # For a patch with no ops, whose Python asks whether it is active.
     upstream: Prose | None = None
     fixed_in: Line | None = None
+    removed_upstream: bool = False  # Its range ends because its ops do.
     stock: Fault = Fault()
     requires: tuple[PatchName, ...] = ()
     pull_request: Proposal | None = None
