@@ -1,16 +1,21 @@
 """The real 2.3 wheel goes through an index to pip and to uv, and still repeats."""
 
 import json
+import os
+import re
 import shutil
 import sys
 
 import pytest
 
 from samebits.base import digests
+from samebits.model.release.wheel_name import WheelName
+from tests.support import ROOT
 from tests.unit.index import clients
 from tests.wheels.harness import check, python_for, variables
 
 SAMEBITS = [sys.executable, "-m", "samebits"]
+RECIPES = (ROOT / "docs" / "recipes.md").read_text()
 
 # With the switch off, stock's kernel races on these threads.
 RERUN = """
@@ -56,3 +61,27 @@ def test_it_is_installed_with_its_hash_checked_and_repeats(ours, url, installer,
     # The environment lends it the dependencies.
     printed = ours.run(RERUN, PYTHONPATH=target, TF_DETERMINISTIC_OPS=1).stdout
     assert printed.split() == [str(target / "tensorflow/__init__.py"), "1"]
+
+
+def test_the_ci_recipe_publishes_and_can_run_again(ours, tmp_path):
+    assert "cells passed" in ours.matrix
+    (command,) = re.findall(r"- run: (.*)", RECIPES)
+    for name in ("Makefile", "tools", ".venv"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    (tmp_path / "dist").symlink_to(ours.wheel.parent)
+    with clients.pypiserver(tmp_path, "secret") as server:
+        given = {"SAMEBITS_UPLOAD": server.url, "TWINE_USERNAME": "ci", "TWINE_PASSWORD": "secret"}
+        assert re.findall(r"(\w+): \$\{\{", RECIPES) == list(given)
+        for said in ("Uploaded", "Already uploaded"):
+            assert said in check(["sh", "-c", command], cwd=tmp_path, env=variables(**given)).stdout
+    assert digests.of_file(server.folder / ours.wheel.name) == digests.of_file(ours.wheel)
+
+
+def test_the_docker_recipe_installs_a_wheel_whose_patches_are_active(ours, url, tmp_path):
+    assert f"FROM python:{WheelName.of(ours.wheel.name).python}-" in RECIPES
+    check([python_for(ours.release), "-m", "venv", tmp_path])
+    lines = re.findall(r"(?m)^(RUN|ENV) (.*)", RECIPES)
+    script = "\n".join(f"{'export ' * (word == 'ENV')}{rest}" for word, rest in lines)
+    path = f"{tmp_path / 'bin'}:{os.environ['PATH']}"
+    check(["sh", "-ec", script], env=variables(WHEELS=url, PATH=path, PIP_COMPILE="0"))
+    assert list(tmp_path.glob("lib/*/site-packages/tensorflow-*+det*/sboms/*.json"))

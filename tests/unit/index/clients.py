@@ -1,6 +1,8 @@
 """A served index, and the installers that read it."""
 
+import base64
 import contextlib
+import hashlib
 import os
 import re
 import subprocess
@@ -8,6 +10,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from pathlib import Path
+from types import SimpleNamespace
 
 from tests.unit.index.forks import Fork
 
@@ -15,6 +18,15 @@ _INSTALLERS = {
     "pip": ["pip", "install", "--no-cache-dir", "--no-compile", "--disable-pip-version-check"],
     "uv": ["uv", "pip", "install", "--no-cache", "--no-config"],
 }
+# pypiserver's own command cannot say which free port it took.
+_PYPISERVER = """
+import sys, pypiserver, wsgiref.simple_server as wsgi
+options = {"password_file": sys.argv[2], "authenticate": sys.argv[3].split()}
+app = pypiserver.app(roots=[sys.argv[1]], disable_fallback=True, **options)
+server = wsgi.make_server("127.0.0.1", 0, app)
+print("port", server.server_port, flush=True)
+server.serve_forever()
+"""
 
 
 @contextlib.contextmanager
@@ -30,6 +42,22 @@ def serving(folder, *options):
         finally:
             server.process.terminate()
     assert finished.result()[0] == 0
+
+
+@contextlib.contextmanager
+def pypiserver(parent, password, guarded="update"):
+    """It asks the user "ci" for the password, for the `guarded` actions."""
+    folder, passwords = parent / "packages", parent / "htpasswd"
+    folder.mkdir()
+    digest = base64.b64encode(hashlib.sha1(password.encode()).digest()).decode()
+    passwords.write_text(f"ci:{{SHA}}{digest}\n")
+    command = [sys.executable, "-c", _PYPISERVER, folder, passwords, guarded]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            port = re.fullmatch(r"port (\d+)\n", server.stdout.readline())[1]
+            yield SimpleNamespace(folder=folder, url=f"http://127.0.0.1:{port}/")
+        finally:
+            server.kill()
 
 
 def isolated():

@@ -1,33 +1,20 @@
 """twine, against a real pypiserver that asks for a password."""
 
-import base64
-import hashlib
 import http.server
 import json
 import re
 import socket
 import subprocess
-import sys
 import threading
-from types import SimpleNamespace
 
 import pytest
 
 from samebits.base.errors import VerdictError
 from samebits.shipping.index import admission, upload
 from tests.support import snapshot
-from tests.unit.index import makers
-from tests.unit.index.clients import install
+from tests.unit.index import clients, makers
 
 PASSWORD = "hunter2 @/:$(x)"
-# pypiserver's own command cannot say which free port it took.
-SERVE = """
-import sys, pypiserver, wsgiref.simple_server as wsgi
-app = pypiserver.app(roots=[sys.argv[1]], password_file=sys.argv[2], disable_fallback=True)
-server = wsgi.make_server("127.0.0.1", 0, app)
-print("port", server.server_port, flush=True)
-server.serve_forever()
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -39,18 +26,9 @@ def _credentials(monkeypatch):
 
 
 @pytest.fixture
-def pypiserver(tmp_path):
-    folder, passwords = tmp_path / "packages", tmp_path / "htpasswd"
-    folder.mkdir()
-    digest = base64.b64encode(hashlib.sha1(PASSWORD.encode()).digest()).decode()
-    passwords.write_text(f"ci:{{SHA}}{digest}\n")
-    command = [sys.executable, "-c", SERVE, folder, passwords]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            port = re.fullmatch(r"port (\d+)\n", server.stdout.readline())[1]
-            yield SimpleNamespace(folder=folder, url=f"http://127.0.0.1:{port}/")
-        finally:
-            server.kill()
+def pypiserver(tmp_path, request):
+    with clients.pypiserver(tmp_path, PASSWORD, getattr(request, "param", "update")) as server:
+        yield server
 
 
 @pytest.fixture
@@ -78,7 +56,14 @@ def test_a_wheel_goes_to_both_places_and_pip_installs_it(add, pypiserver, wheel,
     assert (result["added"], result["uploaded"]) == ("wheel", pypiserver.url)
     assert (pypiserver.folder / wheel.name).read_bytes() == wheel.read_bytes()
     arguments = ["--index-url", f"{pypiserver.url}simple/", "tensorflow==2.3.4+det.1"]
-    assert install("pip", tmp_path / "target", *arguments)[1] == ["2.3.4+det.1"]
+    assert clients.install("pip", tmp_path / "target", *arguments)[1] == ["2.3.4+det.1"]
+
+
+@pytest.mark.parametrize("pypiserver", ["update list"], indirect=True)
+def test_the_same_bytes_may_be_sent_again_and_others_may_not(add, pypiserver, wheel):
+    assert add(pypiserver.url).out.startswith("Uploaded")
+    assert add(pypiserver.url.rstrip("/")).out.startswith("Already uploaded")
+    makers.wheel(wheel.parent, salt="other")
     assert "raise the revision" in add(pypiserver.url, code=3).err
 
 
@@ -125,8 +110,9 @@ def test_a_password_that_the_server_repeats_is_hidden(add):
             self.end_headers()
 
     with http.server.HTTPServer(("127.0.0.1", 0), Echo) as httpd:
-        threading.Thread(target=httpd.handle_request, daemon=True).start()
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         assert "*** has expired" in add(f"http://127.0.0.1:{httpd.server_port}/", code=3).err
+        httpd.shutdown()
 
 
 def test_a_server_that_is_down_is_explained_in_a_few_lines(add):

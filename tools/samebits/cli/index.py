@@ -62,8 +62,10 @@ class Destination:
             notes = [f"passed on: {_devices(entry)}", *_marks(entry), f"pin: {entry.requirement}"]
             click.echo("\n  ".join([headline, *notes]), err=as_json)
         if self.url:
-            upload.upload(user_cache(), wheel, self.url)
-            click.echo(f"Uploaded {wheel.path.name} to {self.url}", err=as_json)
+            done = (
+                "Uploaded" if upload.upload(user_cache(), wheel, self.url) else "Already uploaded"
+            )
+            click.echo(f"{done} {wheel.path.name} to {self.url}", err=as_json)
         if as_json:
             print_json(wheel=wheel.path.name, sha256=wheel.sha256, added=added, uploaded=self.url)
 
@@ -80,7 +82,7 @@ def takes_destination(command: Command) -> Command:
     @click.option(
         "--allow-unproven",
         is_flag=True,
-        help="Accept patches whose tests the unpatched wheel passed too.",
+        help="Accept patches for which the unpatched wheel failed no test.",
     )
     @click.option("--require-gpu", is_flag=True, help="Require a pass on a real GPU.")
     @wraps(command)
