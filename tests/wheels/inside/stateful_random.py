@@ -200,6 +200,9 @@ class Resume(Test):
         return self.weights(model)
 
     def test_fit(self):
+        if hasattr(tf.keras, "version") and np.__version__ < "2":
+            # Recent Keras cannot save weights with NumPy 1, on stock either.
+            tf.keras.Variable.__array__ = lambda self, dtype=None: np.asarray(self.numpy(), dtype)
         whole = self.fit()
         with self.assertRaises(StoppedError):
             self.fit(stop=8)
