@@ -21,10 +21,10 @@ def shapes_on(line, project=None):
 def test_every_patched_op_has_shapes_and_no_other_op_has(line):
     found, ops = shapes_on(line)
     timed = {shape.declared.op for shape in found}
-    # The scatters share one kernel, and only an old graph can hold the first AdjustContrast.
+    # The scatters share one kernel, and tf.raw_ops cannot run the other two.
     untimed = {op for op in ops - timed if "Scatter" not in op}
     assert timed <= ops
-    assert untimed <= {"AdjustContrast"}
+    assert untimed <= {"AdjustContrast", "ResamplerGrad"}
 
 
 def size(shape, scale):

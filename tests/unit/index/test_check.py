@@ -39,9 +39,8 @@ def test_an_index_of_a_real_private_wheel_opens_whole(index, root):
     assert list(faults(index).values()) == ["missing"] * 4
     assert list(faults(index, "--repair").values()) == ["missing"] * 4
     assert json.loads((root / LEDGER).read_text())["wheels"] == stored
-    assert (
-        "Not proven l2-loss : the unpatched wheel failed no test" in Page(root / "index.html").text
-    )
+    text = Page(root / "index.html").text
+    assert "l2-loss : the unpatched wheel failed no test. Nothing ran on a real GPU" in text
 
 
 @pytest.mark.parametrize("pattern", ["*.whl", "*.metadata", "*.1.json", "*.1.html"])

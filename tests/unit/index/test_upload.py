@@ -81,6 +81,8 @@ def test_the_gate_is_the_same(add, pypiserver, wheel, cache):
 def test_a_wrong_or_missing_password_is_explained(add, pypiserver, monkeypatch):
     monkeypatch.setenv("TWINE_PASSWORD", "hunter2, but wrong")
     assert re.search(r"403.*\nSet TWINE_USERNAME", add(pypiserver.url, code=3).err)
+    monkeypatch.setenv("TWINE_PASSWORD", "hunter2 €")
+    assert "Could not upload" in add(pypiserver.url, code=3).err
     monkeypatch.delenv("TWINE_PASSWORD")
     assert re.search(r"not found.*\nSet TWINE_USERNAME", add(pypiserver.url, code=3).err)
     assert list(pypiserver.folder.iterdir()) == []

@@ -63,7 +63,7 @@ def _is_listed(wheel: Admitted, url: str) -> bool:
         server = settings.Settings(repository_url=url, non_interactive=True, **given)
         with closing(server.create_repository()) as repository:
             listing = repository.session.get(page, timeout=_SECONDS_TO_LIST)
-    except (exceptions.TwineException, OSError):
+    except (exceptions.TwineException, OSError, ValueError):
         return False
     return listing.ok and wheel.sha256 in listing.text
 

@@ -67,7 +67,9 @@ class Build:
         if not any(cell.control_failed for found in results for cell in found.cells):
             raise VerdictError(
                 f"The report of {wheel.name} leaves {patch.name} unproven on a GPU.",
-                "The unpatched wheel passed too. Add a case that it fails on a GPU.",
+                "The unpatched wheel passed too. Add a case that it fails on a GPU."
+                if results
+                else "None of its cases ran on one. Run the matrix on a real or simulated GPU.",
             )
         return cls(report, provenance, results)
 

@@ -31,12 +31,17 @@ def _loader() -> Any:
     return next((sys.modules[name] for name in names if name in sys.modules), None)
 
 
+def _our_calls() -> Dict[Tuple[str, str], int]:
+    """An op in a library of its own is listed once that has been loaded."""
+    return {key: calls for key, (_, calls) in tallies().items()}
+
+
 def run(recipe: Recipe, least: int, most: int, seed: Optional[int]) -> Dict[str, Any]:
     """Runs it `least` times, and then on up to `most` while all results are the same."""
     action = _prepare(recipe)
     if seed is not None:
         ctypes.CDLL("libcuda.so.1").samebits_simulator_seed(ctypes.c_uint64(seed))
-    before = tallies()
+    before = _our_calls()
     results: Dict[bytes, Any] = {}
     placed = set()
     runs = 0
@@ -50,7 +55,7 @@ def run(recipe: Recipe, least: int, most: int, seed: Optional[int]) -> Dict[str,
         "results": list(results.values()),
         "runs": runs,
         "placed": placed - {None},
-        "our_calls": {key: calls - before[key][1] for key, (_, calls) in tallies().items()},
+        "our_calls": {key: calls - before.get(key, 0) for key, calls in _our_calls().items()},
     }
 
 
