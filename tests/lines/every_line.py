@@ -28,7 +28,7 @@ def samebits(*arguments):
 
 
 def test_the_default_matrix_passes_whole(line, project, tmp_path):
-    cached = {entry["line"] for entry in samebits("cache", "list")["entries"]}
+    cached = [path.name for path in Cache.of_user().root.glob("stock/*")]
     built = samebits("wheel", line, "--out", tmp_path)
     own = ".".join(built["version"].split(".")[:2])
     try:
@@ -50,7 +50,7 @@ def test_the_default_matrix_passes_whole(line, project, tmp_path):
         if failures := [str(run.exception()) for run in runs if run.exception()]:
             pytest.fail("\n\n".join(failures), pytrace=False)
     finally:
-        if own not in cached:
+        if not any(name.startswith(f"{own}.") for name in cached):
             samebits("cache", "prune", "--tf", own)
     (path,) = REPORTS.glob(f"*-{built['version']}-*.report.json")
     report = storage.read(path)
