@@ -6,7 +6,6 @@
 #include <chrono>
 #include <cstring>
 #include <map>
-#include <mutex>
 #include <set>
 #include <sstream>
 
@@ -123,9 +122,7 @@ extern "C" void samebits_simulator_seed(u64 seed) {
 // Devices.
 
 CUresult cuInit(unsigned) {
-  static std::once_flag redirected;
-  if (Setting("STATIC_RUNTIME"))
-    std::call_once(redirected, RedirectStaticRuntime);
+  RedirectStaticRuntimes();
   return DeviceCount() > 0 ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 CUresult cuDriverGetVersion(int* version) {
@@ -317,6 +314,7 @@ CUresult cuMemFreeHost(void* address) {
 }
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size,
                            CUstream) {
+  RedirectStaticRuntimes();
   return Copy(to, from, size);
 }
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream) {

@@ -7,15 +7,14 @@
 
 #include <cstring>
 #include <fstream>
-#include <string>
+#include <mutex>
+#include <set>
 #include <vector>
 
 #include "machine.h"
 
 namespace simulator {
 namespace {
-
-constexpr char kLibrary[] = "_pywrap_tensorflow_internal.so";
 
 struct __attribute__((packed)) Jump {
   u8 load_rax[2] = {0x48, 0xb8};
@@ -27,7 +26,7 @@ template <typename T>
 std::vector<T> Read(std::ifstream& file, u64 offset, u64 bytes) {
   std::vector<T> items(bytes / sizeof(T));
   file.seekg(offset).read(reinterpret_cast<char*>(items.data()), bytes);
-  if (!file) Fault(std::string("cannot read the symbols of ") + kLibrary);
+  if (!file) Fault("cannot read the symbols of a library of TensorFlow's");
   return items;
 }
 
@@ -64,19 +63,7 @@ void Redirect(u64 from, void* to) {
   mprotect(page, bytes, PROT_READ | PROT_EXEC);
 }
 
-}  // namespace
-
-void RedirectStaticRuntime() {
-  dl_phdr_info library{};
-  dl_iterate_phdr(
-      [](dl_phdr_info* loaded, size_t, void* found) -> int {
-        if (strstr(loaded->dlpi_name, kLibrary) == nullptr) return 0;
-        *static_cast<dl_phdr_info*>(found) = *loaded;
-        return 1;
-      },
-      &library);
-  if (library.dlpi_name == nullptr) return;
-
+void RedirectRuntimeOf(const dl_phdr_info& library) {
   void* ours = dlopen("libcuda.so.1", RTLD_NOW);
   std::vector<void (*)()> registrars;
   ForEachFunction(library, [&](const char* name, u64 address, u64 size) {
@@ -89,6 +76,28 @@ void RedirectStaticRuntime() {
       Redirect(address, replacement);
   });
   for (const auto register_kernels : registrars) register_kernels();
+}
+
+int Collect(dl_phdr_info* loaded, size_t, void* libraries) {
+  if (strstr(loaded->dlpi_name, "_pywrap_tensorflow_internal.so") ||
+      strstr(loaded->dlpi_name, "/contrib/")) {
+    static_cast<std::vector<dl_phdr_info>*>(libraries)->push_back(*loaded);
+  }
+  return 0;
+}
+
+}  // namespace
+
+void RedirectStaticRuntimes() {
+  if (!Setting("STATIC_RUNTIME")) return;
+  static auto& mutex = *new std::mutex;
+  static auto& done = *new std::set<u64>;
+  const std::lock_guard lock(mutex);
+  std::vector<dl_phdr_info> libraries;
+  dl_iterate_phdr(Collect, &libraries);
+  for (const dl_phdr_info& library : libraries) {
+    if (done.insert(library.dlpi_addr).second) RedirectRuntimeOf(library);
+  }
 }
 
 }  // namespace simulator

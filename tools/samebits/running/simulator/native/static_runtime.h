@@ -6,7 +6,8 @@
 namespace simulator {
 
 // Makes that runtime's functions jump to ours, in this process's memory, and
-// registers its kernels again.
-void RedirectStaticRuntime();
+// registers its kernels again. Each library of tf.contrib has a copy, and may
+// be loaded at any time, so call this again before an op can have its inputs.
+void RedirectStaticRuntimes();
 
 }  // namespace simulator
