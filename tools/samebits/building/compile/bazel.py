@@ -57,6 +57,8 @@ def compile_library(
     is_remote = any(flag.startswith("--remote_executor") for flag in flags.build)
     # With the disk cache, going back to an earlier set of patches compiles nothing.
     build = [f"--disk_cache={cache.path('bazel', f'actions-{key}')}"]
+    # Bazel leaves cached objects in the cache, which may since have been dropped or changed.
+    build += ["--experimental_remote_cache_eviction_retries=2"]
     build += ["--define=toolchain=whole"] if is_remote else []
     log = cache.log(f"bazel-{key}")
     with progress.step("Compiling the CPU and CUDA kernels"):
