@@ -15,7 +15,8 @@ from tensorflow.python._samebits import contents
 
 IS_NEW = "jit_compile" in inspect.signature(tf.function).parameters
 FLAG = {"jit_compile" if IS_NEW else "experimental_compile": True}
-IS_RECENT = tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 15)
+LINE = tuple(map(int, tf.__version__.split(".")[:2]))
+IS_RECENT = LINE >= (2, 15)
 # Old versions of XLA reorder sums on the CPU.
 assert_same = functools.partial(np.testing.assert_allclose, rtol=0, atol=0 if IS_RECENT else 2e-6)
 RNG = np.random.RandomState(0)
@@ -93,6 +94,7 @@ class Pools(unittest.TestCase):
         assert_same(compiled(x, dy), gradient(x, dy))
 
     @unittest.skipUnless(IS_RECENT, "Older versions handle few dynamic shapes.")
+    @unittest.skipIf(LINE == (2, 19), "Stock crashes on the pool alone, with determinism off too.")
     def test_an_axis_whose_size_is_known_only_as_a_bound(self):
         x, keep = tf.constant(RNG.randn(2, 8, 8, 3), tf.float32), tf.range(8) < 5
         for window in [(2, 2, "SAME"), (2, 2, "VALID"), (3, 2, "SAME"), (3, 1, "SAME")]:
