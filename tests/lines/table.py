@@ -1,4 +1,4 @@
-"""The table of tested versions in docs/versions.md. It also says which need no pass yet again."""
+"""The table of tested versions in docs/versions.md. It also says which need not run again."""
 
 import re
 
