@@ -6,7 +6,7 @@ VENV := .venv/bin/python
 # Passed through the environment and unexpanded, so that they stay text. All but TF count only on
 # make's command line, since a shell may have its own SRC or PY.
 VARIABLES := PY SRC FROM_WHEEL PATCHES OFFLINE BAZEL_FLAGS BAZEL_STARTUP_FLAGS
-VARIABLES += INDEX UPLOAD ALLOW_UNPROVEN REQUIRE_GPU PATCH BASE TITLE TEST
+VARIABLES += ADDON INDEX UPLOAD ALLOW_UNPROVEN REQUIRE_GPU PATCH BASE TITLE TEST
 given = $(if $(findstring command line,$(origin $(1))),$(value $(1)))
 $(foreach name,$(VARIABLES),$(eval override $(name) := $$(call given,$(name))))
 override TF := $(value TF)
@@ -16,9 +16,10 @@ HOW = $${PATCHES:+--patches="$$PATCHES"} $(if $(filter-out 0 false no,$(OFFLINE)
   --bazel-flags="$$BAZEL_FLAGS" --bazel-startup-flags="$$BAZEL_STARTUP_FLAGS"
 TARGET = $${PY:+--python="$$PY"} $${SRC:+--src="$$SRC"} $${FROM_WHEEL:+--from-wheel="$$FROM_WHEEL"} \
   $(HOW) -- "$$TF"
+EITHER = $(if $(filter-out 0 false no,$(ADDON)),--addon) $(TARGET)
 
 .DEFAULT_GOAL := help
-.PHONY: help wheel matrix bench publish gpu-kit pr fetch
+.PHONY: help wheel addon matrix bench publish gpu-kit pr fetch
 .PHONY: test test-slow test-lines test-quick lint format env dev-env python-locks
 
 help: ## List the targets
@@ -27,17 +28,20 @@ help: ## List the targets
 wheel: env ## Build and prove a deterministic wheel: make wheel TF=2.3 [PY=3.7], or SRC=DIR|URL
 	@$(VENV) -m samebits wheel $(TARGET)
 
-matrix: env ## Decide whether that wheel repeats, and write reports: make matrix TF=2.3
-	@$(VENV) -m samebits matrix $(TARGET)
+addon: env ## Build and prove a small add-on for the official wheel: make addon TF=2.22
+	@$(VENV) -m samebits addon $(TARGET)
+
+matrix: env ## Decide whether that wheel repeats, and write reports: make matrix TF=2.3 [ADDON=1]
+	@$(VENV) -m samebits matrix $(EITHER)
 
 bench: env ## Time its patched ops beside stock's, and write a chart: make bench TF=2.3
-	@$(VENV) -m samebits bench $(TARGET)
+	@$(VENV) -m samebits bench $(EITHER)
 
 # UPLOAD stays in the environment, in case it holds a password.
 publish: env ## Build, validate, and add to an index: make publish TF=2.3 INDEX=DIR [UPLOAD=URL]
 	@SAMEBITS_UPLOAD="$${UPLOAD:-$$SAMEBITS_UPLOAD}" $(VENV) -m samebits publish \
 	  $${INDEX:+--index="$$INDEX"} $(if $(filter-out 0 false no,$(REQUIRE_GPU)),--require-gpu) \
-	  $(if $(filter 1 true yes,$(ALLOW_UNPROVEN)),--allow-unproven) $(TARGET)
+	  $(if $(filter 1 true yes,$(ALLOW_UNPROVEN)),--allow-unproven) $(EITHER)
 
 gpu-kit: env ## Write dist/gpu-kit, which checks the kernels on a real GPU: make gpu-kit [TF=2.3]
 	@$(VENV) -m samebits gpu-kit $(TARGET)

@@ -16,74 +16,48 @@ ROOT = Project.own().root
 NEWEST = pinned_row(Project.own()).line
 
 
-def functions(*names):
+def functions(*heads):
     """Empty ones. A name with a dot is a method."""
     return "".join(
-        f"class {owner}:\n  def {name}(self):\n    pass\n" if owner else f"def {name}():\n  pass\n"
-        for owner, _, name in (name.rpartition(".") for name in names)
+        f"class {owner}:\n  def {head}:\n    pass\n" if owner else f"def {head}:\n  pass\n"
+        for owner, _, head in (head.rpartition(".") for head in heads)
     )
 
 
-# Not TensorFlow: only the names that the patches' anchors look for.
+# Not TensorFlow: only the names that the patches' anchors and hooks look for.
+_HOOKED = {
+    "client/session": [
+        "BaseSession._do_call(self)",
+        "BaseSession._extend_graph(self)",
+        "BaseSession._make_callable_from_options(self)",
+    ],
+    "data/experimental/ops/distribute": ["_AutoShardDataset.__init__(self, index)"],
+    "data/ops/dataset_ops": [
+        "DatasetV2.__init__(self, variant_tensor)",
+        "Options._static_optimizations(self)",
+    ],
+    "eager/context": ["Context.ensure_initialized(self)", "Context.config(self)"],
+    "eager/def_function": ["Function._initialize(self)"],
+    "eager/function": ["_EagerDefinedFunction.__init__(self, graph)"],
+    "framework/load_library": ["load_op_library(library_filename)"],
+    "framework/ops": [
+        "Graph.create_op(self, op_type, attrs)",
+        "Graph._create_op_internal(self, op_type, attrs)",
+    ],
+    "framework/random_seed": ["get_seed(op_seed)", "set_random_seed(seed)"],
+    "ops/gen_dataset_ops": ["deserialize_iterator(serialized)", "serialize_iterator()"],
+    "ops/image_ops_impl": [
+        "sample_distorted_bounding_box(seed, seed2)",
+        "sample_distorted_bounding_box_v2(seed)",
+    ],
+    "ops/stateful_random_ops": ["non_deterministic_ints(shape, dtype)"],
+    "saved_model/function_deserialization": ["load_function_def_library(library)"],
+}
 MINIATURE = {
     "tensorflow/__init__.py": (
         "import os as _module_util\nVERSION = 1\ndef _running_from_pip_package():\n  pass\n"
     ),
-    **{
-        f"tensorflow/_api/v2/{api}/__init__.py": "from . import debugging\n"
-        for api in ("compat/v1", "compat/v2")
-    },
-    **{
-        f"tensorflow/_api/v2/{api}config/experimental/__init__.py": (
-            "from . import list_physical_devices\n"
-        )
-        for api in ("", "compat/v1/", "compat/v2/")
-    },
-    "tensorflow/contrib/resampler/python/ops/resampler_ops.py": 'load(path("_resampler_ops.so"))\n',
-    "tensorflow/python/data/ops/dataset_ops.py": (
-        'result.append("make_sloppy")\n' + functions("DatasetV2.__init__")
-    ),
-    "tensorflow/python/data/ops/iterator_ops.py": (
-        "class _IteratorSaveable:\n"
-        "  def __init__(self):\n"
-        "    state = gen_dataset_ops.serialize_iterator(None)\n"
-    ),
-    "tensorflow/python/data/experimental/ops/distribute.py": functions(
-        "_AutoShardDataset.__init__"
-    ),
-    "tensorflow/python/eager/function.py": functions("_EagerDefinedFunction.__init__"),
-    "tensorflow/python/saved_model/function_deserialization.py": (
-        functions("load_function_def_library")
-    ),
-    "tensorflow/python/framework/ops.py": functions("Graph.create_op", "Graph._create_op_internal"),
-    "tensorflow/python/framework/random_seed.py": (
-        "def get_seed():\n  return seeds\n" + functions("set_random_seed")
-    ),
-    "tensorflow/python/ops/gen_dataset_ops.py": functions("deserialize_iterator"),
-    "tensorflow/python/ops/image_ops_impl.py": (
-        functions("sample_distorted_bounding_box", "sample_distorted_bounding_box_v2")
-    ),
-    "tensorflow/python/ops/stateful_random_ops.py": functions("non_deterministic_ints"),
-    "tensorflow/python/eager/context.py": (
-        "class Context:\n"
-        "  def ensure_initialized(self):\n"
-        "    if not self.ready:\n"
-        "      self.options = TFE_NewContextOptions()\n"
-        "  def config(self):\n"
-        "    return config\n"
-    ),
-    "tensorflow/python/eager/def_function.py": (
-        "class Function:\n  def _initialize(self):\n    pass\n"
-    ),
-    "tensorflow/python/client/session.py": (
-        "class BaseSession:\n"
-        "  def _do_call(self):\n"
-        "    pass\n"
-        "  def _extend_graph(self):\n"
-        "    pass\n"
-        "  def _make_callable_from_options(self):\n"
-        "    pass\n"
-    ),
+    **{f"tensorflow/python/{path}.py": functions(*heads) for path, heads in _HOOKED.items()},
     "tensorflow/include/a, b.h": "// A name that RECORD must quote.\n",
     "tensorflow/libtensorflow_framework.so.2": "not a library\n" * 100,
     "tensorflow-2.3.4.dist-info/LICENSE": "A licence.\n",

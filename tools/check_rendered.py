@@ -10,8 +10,10 @@ from typing import get_args
 from samebits.base import files
 from samebits.base.project import Project
 from samebits.building.render.patch import render_patches
-from samebits.model.patchset.parts import Route
+from samebits.building.render.patch_set import render_patch_set
+from samebits.model.patchset.parts import RUNTIME, Route
 from samebits.model.release.table import releases
+from samebits.model.release.wheel_name import ADDON
 from samebits.shipping.pr import style
 
 
@@ -22,13 +24,17 @@ def difference(path: str, text: str) -> Iterator[str]:
 
 def check_types(project: Project) -> int:
     """Several patches add to the one package, so it is whole only when it is rendered."""
-    patches = render_patches(project, releases(project)[-1], "overlay")
+    patch_set = render_patch_set(project, releases(project)[-1])
+    every = (render_patches(project, release, "overlay") for release in releases(project))
+    patches = [patch for own in every for patch in own]
     package = project.root / ".mypy_cache" / "rendered"
     shutil.rmtree(package, ignore_errors=True)
     inside = "tensorflow/python/"
     texts = {path: patch.files[path] for patch in patches for path in patch.paths(".py")}
     files.write_all(package, {path.removeprefix(inside): text for path, text in texts.items()})
-    return subprocess.call([sys.executable, "-m", "mypy", package / "_samebits"])
+    addon = {**patch_set.addon, "imports.py": texts[f"{RUNTIME}/imports.py"]}
+    files.write_all(package / ADDON, addon)
+    return subprocess.call([sys.executable, "-m", "mypy", package / "_samebits", package / ADDON])
 
 
 def main() -> int:

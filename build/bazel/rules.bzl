@@ -34,6 +34,7 @@ _LINK = [
     "-s",
     "-Wl,-z,defs",
     "-Wl,--as-needed",
+    "-Wl,--gc-sections",
     "-Wl,-rpath,$ORIGIN/../..",
 ]
 
@@ -140,15 +141,17 @@ def _library_impl(ctx):
     toolchain = ctx.attr.toolchain[_ToolchainInfo]
     output = ctx.actions.declare_file("lib%s.so" % ctx.label.name)
     specs = ctx.actions.declare_file(ctx.label.name + ".specs")
-    linked = [o for dep in ctx.attr.deps for o in dep[_KernelInfo].objects] + [ctx.file.framework]
+    objects = [o for dep in ctx.attr.deps for o in dep[_KernelInfo].objects]
     ctx.actions.run_shell(
         # conda's specs file adds the toolchain's own folder to the run path.
         # The compiler's built-in specs do not.
         command = 'cxx=$(readlink -f "$1"); specs=$2; shift 2; "$cxx" -dumpspecs >"$specs" && "$cxx" -specs="$specs" "$@"',
         arguments = [toolchain.gxx, specs.path] + _LINK +
                     ["-Wl,--version-script=" + ctx.file.exports.path, "-o", output.path] +
-                    [file.path for file in linked] + ["-ldl", "-lpthread"],
-        inputs = depset(linked + [ctx.file.exports], transitive = [toolchain.files]),
+                    [file.path for file in objects] +
+                    # TensorFlow's builds each export other parts of libstdc++, so take none of those.
+                    ["-lstdc++", ctx.file.framework.path, "-ldl", "-lpthread"],
+        inputs = depset(objects + [ctx.file.framework, ctx.file.exports], transitive = [toolchain.files]),
         outputs = [output, specs],
         env = toolchain.env,
         mnemonic = "KernelLink",

@@ -71,12 +71,12 @@ OpKernel* Make(OpKernelConstruction* node) {
 
 }  // namespace
 
-// Stock's kernels are in a library of their own, which its module loads.
-extern "C" __attribute__((visibility("default"))) void
+// Once stock's library is loaded. Returns why it failed, or "".
+extern "C" __attribute__((visibility("default"))) const char*
 samebits_override_resampler() {
-  const std::string problem =
-      WrapStockKernels(*new KernelOverride("ResamplerGrad", Make));
-  if (!problem.empty()) LOG(ERROR) << "A gradient may not repeat: " << problem;
+  static const std::string* failure = new std::string(
+      WrapStockKernels(*new KernelOverride("ResamplerGrad", Make)));
+  return failure->c_str();
 }
 
 }  // namespace deterministic

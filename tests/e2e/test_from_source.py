@@ -14,6 +14,7 @@ from samebits.base.toolchain import conda
 from samebits.base.toolchain.lock import read_lock
 from samebits.building.compile import ptx
 from samebits.building.wheel.provenance import Provenance
+from samebits.validating.matrix.subject import Subject
 from tests import miniature
 from tests.support import ROOT, git, snapshot
 from tests.wheels.harness import check, variables
@@ -42,7 +43,23 @@ def test_the_wheel_says_what_it_was_built_from(built):
     assert provenance.source.commit == git(checkout, "rev-parse", "HEAD")
     assert provenance.version.endswith(f".src.h{provenance.source.patched_commit[:10]}")
     assert f"-{provenance.version}-" in wheel.name
-    assert "overlay-runtime" not in [claim.name for claim in provenance.patch_set.patches]
+
+
+def test_it_has_the_runtime_and_does_not_wrap_its_own_kernels(built):
+    subject = Subject.of(Project.own(), built[0])
+    assert subject.lacks == ()
+    script = """if True:
+        import tensorflow as tf
+        from tensorflow.python import _samebits
+        tf.determinism.enable(1)
+        status, wrapped = tf.determinism.status(), {op for op, _ in _samebits.tallies()}
+        assert {"parallel-map-random", "crop-and-resize-grad"} < set(status.patches)
+        assert "ScatterNd" in wrapped and "CropAndResizeGradImage" not in wrapped
+        print(list(tf.data.Dataset.range(99).map(lambda _: tf.random.normal([]), 8)))
+    """
+    environment = subject.environment(Project.own(), Cache.of_user())
+    first, again = (check([environment.python, "-c", script], env=variables()) for _ in range(2))
+    assert first.stdout == again.stdout
 
 
 def test_our_kernels_are_exact_under_flags_that_make_the_miniatures_own_inexact(built, tmp_path):

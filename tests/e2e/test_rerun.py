@@ -62,7 +62,8 @@ def test_a_racy_gradient_is_named_by_its_forward_line(rerun, line, fault, style)
     assert 0 < cause["difference"]["largest"] < cause["difference"]["magnitude"]
     # The simulator always reorders. Real threads may happen to agree in any of the three steps.
     assert cause["step"] in {"CPU:0": (1, 2, 3), "GPU:0": (1,)}[device]
-    assert found["remedy"].startswith(f"The {patch} patch fixes this: run `make wheel TF={line}`")
+    assert found["remedy"].startswith(f"The {patch} patch fixes this: install the add-on that")
+    assert f"`make addon TF={line}." in found["remedy"]
 
 
 def test_an_unseeded_op_is_not_called_a_race(rerun):

@@ -12,6 +12,7 @@ from samebits.base.cache import Cache
 from samebits.base.project import Project
 from samebits.building.pipeline.overlay import Overlay
 from samebits.running.runner import kept
+from samebits.running.runner.environment import Wheels
 from tests.support import keep_only, stock_of
 from tests.wheels.harness import INSIDE, check, variables
 
@@ -39,7 +40,7 @@ def test_every_pairing_of_kernels(project, tmp_path, line, registry):
 
     built = overlay.build(tmp_path)
     assert ".private.h" in built.wheel.name
-    installed = kept.environment(project, cache, built.wheel, built.sha256)
+    installed = kept.environment(project, cache, Wheels(built.wheel, built.sha256))
     result = check([installed.python, INSIDE / "switch_fixture.py"], env=variables())
     refusals = {
         name: [answer if "Error" in answer else "OutOfRangeError" for answer in answers]

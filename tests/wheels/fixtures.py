@@ -13,7 +13,9 @@ from tests.wheels.harness import Installed
 def install(tmp_path_factory, worker_id):
     own = tmp_path_factory.getbasetemp()
     shared = own if worker_id == "master" else own.parent
-    return functools.cache(lambda line: Installed.create(line, shared / f"wheel-{line}"))
+    return functools.cache(
+        lambda line, kind="wheel": Installed.create(line, shared / f"{kind}-{line}", kind)
+    )
 
 
 @pytest.fixture(scope="session", params=["2.3", pytest.param(NEWEST, marks=pytest.mark.slow)])

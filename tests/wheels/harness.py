@@ -30,8 +30,8 @@ def check(command, **options):
     return finished
 
 
-def build(line, out):
-    result = check([sys.executable, "-m", "samebits", "wheel", line, "--out", out, "--json"])
+def build(line, out, kind="wheel"):
+    result = check([sys.executable, "-m", "samebits", kind, line, "--out", out, "--json"])
     return Path(json.loads(result.stdout)["wheel"])
 
 
@@ -49,7 +49,7 @@ def variables(**settings):
 
 @dataclass(frozen=True)
 class Installed:
-    """A +det wheel and the stock one, each in an environment. Parallel workers share `folder`."""
+    """A +det wheel or add-on, and stock, each in an environment. Test workers share `folder`."""
 
     release: Release
     wheel: Path
@@ -57,9 +57,9 @@ class Installed:
     stock_environment: Environment
 
     @classmethod
-    def create(cls, line, folder):
+    def create(cls, line, folder, kind):
         project, cache = Project.own(), Cache.of_user()
-        subject = Subject.of(project, build(line, folder))
+        subject = Subject.of(project, build(line, folder, kind))
         sides = (subject, subject.control(project, cache))
         return cls(subject.release, subject.path, *(s.environment(project, cache) for s in sides))
 

@@ -161,7 +161,10 @@ def test_an_unknown_name_to_skip_is_an_error(installed, action):
         text=True,
     )
     assert finished.returncode == 1
-    assert "names 'crop', which is not a patch of this wheel. It has: resize-" in finished.stderr
+    assert (
+        "names 'crop', which is not a patch of this wheel. It can turn off: resize-"
+        in finished.stderr
+    )
 
 
 def test_with_the_switch_off_a_dataset_is_stocks(installed):

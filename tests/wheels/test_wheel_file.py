@@ -10,7 +10,7 @@ from samebits.base.project import Project
 from samebits.base.toolchain import conda
 from samebits.base.toolchain.lock import read_lock
 from samebits.building.compile import ptx
-from samebits.building.wheel.pack import LIBRARY
+from samebits.building.pipeline.additions import LIBRARY
 from samebits.model.release import vendor
 from tests.support import assert_record_is_true
 from tests.wheels.harness import check, official, python_for, variables
@@ -35,8 +35,8 @@ def test_all_else_is_stocks_the_licence_included(installed):
     about |= {"licenses/samebits/LICENSE", "licenses/samebits/NOTICE"}
     assert {name for name in added if "/_samebits/" not in name} == about
     assert {name for name in added if not name.endswith(".py")} == {LIBRARY, *about}
-    changed = {name for name in stock if ours[name] != stock[name] and not name.endswith(".py")}
-    assert changed <= {"METADATA", "WHEEL", "RECORD"}
+    changed = {name for name in stock if ours[name] != stock[name]}
+    assert changed <= {"METADATA", "WHEEL", "RECORD", "tensorflow/__init__.py"}
     assert "tensorflow/THIRD_PARTY_NOTICES.txt" in ours or "LICENSE" in ours
 
 

@@ -14,11 +14,10 @@ import sys
 from typing import Any, Dict, Iterator, NamedTuple, Optional, Tuple
 
 import numpy as np
-from tensorflow.python import _samebits
 from tensorflow.python.eager import context
 from tensorflow.python.framework import config, constant_op, random_seed
 
-from . import bypasses, contents, library, seeding, switch
+from . import bypasses, contents, seeding, settings, switch
 from .steps import keras_callback, set_step
 
 __all__ = ["Status", "enable", "keras_callback", "set_step", "status"]
@@ -27,8 +26,6 @@ _SEEDS = range(2**32)  # NumPy takes no others.
 
 _was_enabled = False
 _states: Any = None
-
-sys.modules["tensorflow.determinism"] = sys.modules[__name__]
 
 
 class Status(NamedTuple):
@@ -70,7 +67,6 @@ def enable(seed: Optional[int] = None) -> None:
     global _was_enabled
     if seed is not None:
         seed = _checked(seed)
-    library.raise_if_broken()
     switch.skipped()
     if not _was_enabled:
         for problem in _beyond_repair():
@@ -83,20 +79,19 @@ def enable(seed: Optional[int] = None) -> None:
 
 def status() -> Status:
     """Lists the active patches, the nondeterministic ops, and what can bypass a patch."""
-    if switch.is_on():
-        library.raise_if_broken()
     bypasses.look_at_process()
     jit = {"XLA"} if context.context()._optimizer_jit else set()
     skipped = switch.skipped()
     gaps = dict(contents.GAPS)
-    for patch, ops in contents.PATCHES.items():
+    patches = {**contents.BUILT_IN, **contents.PATCHES}
+    for patch, ops in patches.items():
         for op in ops:
             gaps.pop(op, None)
             if patch in skipped:
                 gaps[op] = f"{patch} is turned off"
     return Status(
         enabled=switch.is_on(),
-        patches=tuple(filter(switch.is_active, contents.PATCHES)),
+        patches=tuple(filter(switch.is_active, patches)),
         skipped=tuple(sorted(skipped)),
         nondeterministic=dict(sorted(gaps.items())),
         bypasses=tuple(sorted(bypasses.seen | jit)),
@@ -108,7 +103,7 @@ def enable_op_determinism() -> None:
     if hasattr(config, "enable_op_determinism"):
         config.enable_op_determinism()
     else:
-        _samebits.on_enable()
+        settings.on_enable()
     # The versions that lack the call read these. Before 2.1, stock knows only the second.
     os.environ.update(TF_DETERMINISTIC_OPS="1", TF_CUDNN_DETERMINISTIC="1")
 
@@ -155,7 +150,7 @@ def _beyond_repair() -> Iterator[str]:
             "Python's hashes are random in this process, so the order of a set of strings "
             "differs from run to run. Start Python with PYTHONHASHSEED=0."
         )
-    if _samebits.ops_have_run:
+    if settings.ops_have_run:
         yield (
             "TensorFlow has already run ops. Their results, the algorithms chosen for them and "
             "the datasets built so far stay as they are. Call this first."

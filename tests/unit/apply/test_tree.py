@@ -22,7 +22,7 @@ def test_each_patch_is_one_commit(samebits):
     listed = samebits("patches", "list", "--tf", "2.3").out.splitlines()[1:]
     assert trailers.split() == [line.split()[0] for line in listed if " applied " in line]
     assert git(TREE, "status", "--porcelain") == ""
-    assert "_samebits_on_import()" in (TREE / "tensorflow/__init__.py").read_text()
+    assert "_start_samebits()" in (TREE / "tensorflow/__init__.py").read_text()
     assert (TREE / "tensorflow/include/a, b.h").exists()
     assert not (TREE / "tensorflow/libtensorflow_framework.so.2").exists()
 
@@ -51,7 +51,9 @@ def test_a_missed_anchor_is_named_and_touches_nothing(samebits, project, anchor,
     apply(samebits)
     before = snapshot(TREE), git(TREE, "rev-parse", "HEAD")
     replace(project.libraries / "kernel-primitives/numeric.h", "Element types", "Changed")
-    replace(project.libraries / "overlay-runtime/patch.toml", "as _module_util", anchor)
+    replace(
+        project.libraries / "overlay-runtime/patch.toml", "def _running_from_pip_package", anchor
+    )
 
     result = apply(samebits)
     assert result.code == 1

@@ -96,7 +96,7 @@ def test_a_range_for_an_op_that_the_patch_lacks_is_refused(samebits, project):
 
 def test_show_gives_the_reason_and_the_anchors(samebits):
     assert "Pull request 39243" in samebits("patches", "show", "resize-bilinear-grad").out
-    assert "function BaseSession._do_call" in samebits("patches", "show", "overlay-runtime").out
+    assert "before BaseSession._do_call" in samebits("patches", "show", "overlay-runtime").out
 
 
 def test_show_says_which_upstream_text_each_anchor_matched(samebits, project):
@@ -118,7 +118,8 @@ def test_render_writes_each_patch_and_the_workspace(samebits):
     (switch,) = Path("out").glob("03-overlay-runtime/**/switch_kernel.cc")
     assert "OpDeterminismRequired" in switch.read_text()
     assert '"crop-and-resize-grad"' in Path("out/bazel/BUILD").read_text()
-    assert "enable_op_determinism" in Path("out/03-overlay-runtime/edits.json").read_text()
+    assert "_start_samebits" in Path("out/03-overlay-runtime/edits.json").read_text()
+    assert "enable_op_determinism" in Path("out/03-overlay-runtime/hooks.txt").read_text()
 
 
 @pytest.mark.parametrize(("flags", "step"), [([], 1), (["--amend"], 0)])
@@ -141,7 +142,9 @@ def test_a_stale_revision_fails_until_it_is_locked(samebits, project, flags, ste
 
 def test_check_can_try_the_patches_on_an_official_wheel(samebits, project, cached_miniature):
     assert "patches apply to TensorFlow 2.3.4." in samebits("patches", "check", "--tf", "2.3").out
-    replace(project.libraries / "overlay-runtime/patch.toml", "as _module_util", "nowhere")
+    replace(
+        project.libraries / "overlay-runtime/patch.toml", "def _running_from_pip_package", "nowhere"
+    )
     missed = samebits("patches", "check", "--tf", "2.3")
     assert (missed.code, "does not apply to tensorflow/__init__.py" in missed.err) == (1, True)
 

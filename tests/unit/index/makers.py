@@ -5,9 +5,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from packaging.version import Version
+
 from samebits.base import digests
 from samebits.building.wheel import archive
+from samebits.building.wheel.pack import pack_addon
 from samebits.building.wheel.provenance import Provenance
+from samebits.model.release.wheel_name import WheelName
 from samebits.validating.report import gate
 from tests.support import write_miniature_wheel
 
@@ -18,6 +22,7 @@ PATCHES = {
     NEAREST: ["ResizeNearestNeighborGrad"],
     CROP: ["CropAndResizeGradImage", "CropAndResizeGradBoxes"],
 }
+CLAIMS = [{"name": n, "ops": ops, "digest": digests.of_value(n)} for n, ops in PATCHES.items()]
 GROUPS = (NEAREST, CROP, "u-net")
 HOSTILE = """<script>alert("x")</script> & '$(touch pwned)' `id` {{ 7*7 }} %s [bold] é 日本"""
 
@@ -25,12 +30,11 @@ HOSTILE = """<script>alert("x")</script> & '$(touch pwned)' `id` {{ 7*7 }} %s [b
 def wheel(folder, version="2.3.4+det.1", name="tensorflow", tag=TAG, python=">=3.7", salt=""):
     """With a passing report beside it."""
     stem, stock_stem = f"{name}-{version}", f"{name}-{version.partition('+')[0]}"
-    claims = [{"name": n, "ops": ops, "digest": digests.of_value(n)} for n, ops in PATCHES.items()]
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
     texts = {
         "METADATA": metadata + (f"Requires-Python: {python}\n" if python else ""),
         "WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n",
-        "samebits.json": Provenance(version=version, patch_set={"patches": claims}).to_bytes(),
+        "samebits.json": Provenance(version=version, patch_set={"patches": CLAIMS}).to_bytes(),
         "LICENSE": f"A licence.{salt}\n",
     }
     changes = {
@@ -44,6 +48,17 @@ def wheel(folder, version="2.3.4+det.1", name="tensorflow", tag=TAG, python=">=3
         archive.rewrite(Path(stock.name), path, stock_stem, stem, changes)
     write_report(path)
     return path
+
+
+def addon(folder, version="2.3.4+det.1"):
+    name = WheelName.of_addon(Version(version), ["manylinux2014_x86_64"])
+    stock = {"filename": f"tensorflow-{version.partition('+')[0]}-{TAG}.whl", "sha256": "0" * 64}
+    provenance = Provenance(
+        version=str(name.version), stock_wheel=stock, patch_set={"patches": CLAIMS}
+    )
+    pack_addon(folder / name.filename, provenance, {})
+    write_report(folder / name.filename)
+    return folder / name.filename
 
 
 def report(wheel, gpu=None, on_gpu=GROUPS):

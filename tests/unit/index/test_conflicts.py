@@ -40,3 +40,14 @@ def test_a_rival_gets_in_only_while_the_other_is_yanked(index, root, tmp_path, f
 def test_a_newer_revision_or_another_target_is_no_rival(index, tmp_path, options):
     index("add", makers.wheel(tmp_path, PRIVATE))
     index("add", makers.wheel(tmp_path, **options))
+
+
+def test_add_ons_compete_with_each_other_and_not_with_wheels(index, root, tmp_path):
+    index("add", makers.wheel(tmp_path, PRIVATE))
+    index("add", makers.addon(tmp_path, "2.3.4+det.1"))
+    index("add", makers.addon(tmp_path, "2.3.4+det.2"))
+    refused = index("add", makers.addon(tmp_path, "2.3.4+det.3.private.h01"), code=1)
+    assert "between 2.3.4.3+private.h01 and 2.3.4.1, which is a different kind" in refused.err
+    page = (root / "index.html").read_text()
+    assert page.count("An add-on for the official TensorFlow 2.3.4<") == 2
+    assert page.count("pip install --index-url") == 2

@@ -52,7 +52,9 @@ def test_the_routes_differ_only_in_glue(project):
     ("path", "old", "new"),
     [
         ("templates/lib/image-gather/gather.h", "0.5f", "0.25f"),
-        ("templates/lib/overlay-runtime/patch.toml", "on_import()", "on_import(1)"),
+        ("templates/lib/overlay-runtime/patch.toml", "_samebits()", "_samebits(1)"),
+        ("templates/lib/overlay-runtime/patch.toml", "on_disable()", "on_enable()"),
+        ("templates/addon/loader.py", "Starts", "Runs"),
         ("build/releases.toml", "protobuf<3.21", "protobuf<3.20"),
         ("build/bazel/rules.bzl", "-O2", "-O3"),
         ("build/locks/compilers.toml", "cuda-nvcc-12.1", "cuda-nvcc-12.2"),

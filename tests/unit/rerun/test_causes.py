@@ -107,7 +107,8 @@ def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
         (
             "CropAndResizeGradImage",
             {"is_on": True},
-            "The crop-and-resize-grad patch fixes this: run `make wheel TF=2.3`",
+            "The crop-and-resize-grad patch fixes this: "
+            "install the add-on that `make addon TF=2.3.4` builds",
         ),
         (
             "CropAndResizeGradImage",

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from samebits.base import files
 from samebits.building.source.clone import pick_tag
 from samebits.model.release.wanted import parse
 from tests import miniature
-from tests.support import git, replace, snapshot
+from tests.support import functions, git, replace, snapshot
 
 OUT = Path("a worktree")
 CROP = "tensorflow/core/kernels/image/crop_and_resize_op.cc"
@@ -121,7 +122,7 @@ def test_git_am_applies_the_series_and_line_endings_stay(samebits, apply, checko
     Path("series/0999-mine.patch").write_text("mine")
     rendered = samebits("render", "--src", checkout, "--out", "series")
     assert Path("series/0999-mine.patch").exists()
-    command = rendered.out.split("`")[1].split()
+    command = rendered.out.split("`")[-2].split()
     git(checkout, *command[1:], "--quiet", *sorted(Path.cwd().glob("series/00*")))
     assert git(checkout, "rev-parse", "HEAD^{tree}") == git(OUT, "rev-parse", "HEAD^{tree}")
     assert "patched already" in apply(out="again").err
@@ -209,12 +210,20 @@ def test_a_patch_that_changes_nothing_is_not_in_the_series(samebits, checkout, t
     assert {path.stat().st_size > 0 for path in Path("series").iterdir()} == {True}
 
 
-def test_an_overlay_only_patch_is_left_out_with_a_warning(samebits, project, checkout):
+def test_an_overlay_only_patch_is_left_for_the_wheel(samebits, project, checkout):
     path = project.patches / "resize-nearest-grad/patch.toml"
     path.write_text(path.read_text().partition("[[overrides.sites]]")[0])
     result = samebits("patches", "check", "--src", checkout, "--json")
     assert "resize-nearest-grad" not in json.loads(result.out)["patches"]
-    assert "resize-nearest-grad has no edits for a source checkout" in result.err
+    assert "`samebits wheel --src` adds the rest" in samebits("render", "--src", checkout).out
+
+
+def test_a_hook_that_misses_the_checkouts_python_is_found_before_the_build(samebits, checkout):
+    files.write_all(checkout, {"tensorflow/python/framework/random_seed.py": functions("seed()")})
+    git(checkout, "add", "--all")
+    git(checkout, "commit", "--message", "A fork")
+    result = samebits("patches", "check", "--src", checkout)
+    assert (result.code, "the hook's function get_seed matches 0" in result.err) == (1, True)
 
 
 def test_a_url_gives_the_tag_that_is_wanted_and_is_remembered_offline(samebits, checkout):

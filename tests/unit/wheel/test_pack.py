@@ -8,8 +8,9 @@ from cyclonedx.validation.json import JsonStrictValidator
 
 from samebits.base import digests
 from samebits.building.apply.tree import Tree
+from samebits.building.pipeline.additions import LIBRARY
 from samebits.building.pipeline.overlay import Overlay
-from samebits.building.wheel.pack import LIBRARY, pack
+from samebits.building.wheel.pack import pack
 from samebits.building.wheel.provenance import Provenance
 from samebits.model.release import metadata
 from tests.support import MINIATURE, ROOT, assert_record_is_true, stock_of, write_miniature_wheel
@@ -105,8 +106,10 @@ def test_the_bill_of_materials_is_valid_and_agrees_with_the_provenance(
     provenance = Provenance.of_overlay(version, patch_set, overlay.stock)
     hashes = {overlay.stock.sha256, *provenance.toolchain.packages.values()}
     if is_from_source:
-        provenance = Provenance.of_source(version, "", patch_set.patches, "c0ffee", "decaf")
-        hashes = set()
+        provenance = Provenance.of_source(
+            version, patch_set, patch_set.patches[:2], "c0ffee", "decaf"
+        )
+        hashes.remove(overlay.stock.sha256)
     pack(miniature, tmp_path / overlay.filename, provenance, [], {})
     text = contents(tmp_path / overlay.filename)["sboms/samebits.cdx.json"]
     assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text) is None

@@ -17,6 +17,7 @@ _INTERRUPTED = 130
 # imported, because importing them all takes over a second.
 _COMMANDS = {
     "wheel": "Build a deterministic TensorFlow wheel.",
+    "addon": "Build a small add-on that makes the official wheel deterministic.",
     "matrix": "Test whether a wheel gives the same bits on every run.",
     "bench": "Time a wheel's patched ops against the unpatched ones.",
     "publish": "Build a wheel, test it, and add it to a package index.",

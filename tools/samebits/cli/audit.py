@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from samebits.base import progress
-from samebits.base.errors import VerdictError
+from samebits.base.errors import InputError, VerdictError
 from samebits.base.project import Project
 from samebits.base.toolchain import conda
 from samebits.base.toolchain.lock import read_lock
@@ -18,6 +18,7 @@ from samebits.cli.common import (
     user_cache,
 )
 from samebits.diagnosing.audit import findings, graphs, wheels
+from samebits.diagnosing.remedies import SWITCH, how_to_get_patches
 from samebits.model.release.layout import Layout
 from samebits.model.release.table import release_of
 from samebits.model.release.wheel_name import WheelName
@@ -60,6 +61,8 @@ def _model(project: Project, path: Path, tf: str, as_json: bool) -> None:
             for one in found
         ]
         print_table(("OP", "GRADIENT OF", f"STOCK {release.line}", "+DET", "NODE"), rows)
+        if any(one.patch for one in found):
+            click.echo(f"\nFor those patches, {how_to_get_patches(release)}, and set {SWITCH}.")
     else:
         click.echo(
             f"No nondeterministic op found in {len(nodes)} nodes, for TensorFlow {release.line}."
@@ -68,7 +71,10 @@ def _model(project: Project, path: Path, tf: str, as_json: bool) -> None:
 
 
 def _wheel(project: Project, wheel: Path, as_json: bool) -> None:
-    Layout.of(wheel)
+    if not Layout.of(wheel).framework:
+        raise InputError(
+            f"{wheel.name} is an add-on.", "Audit the TensorFlow wheel that it is for."
+        )
     release, cache = release_of(project, WheelName.of(wheel.name).version), user_cache()
     progress.warn(release.warning)
     compilers = conda.install(read_lock(project, "compilers"), cache)

@@ -6,14 +6,14 @@ import click
 from samebits.base import files, progress
 from samebits.building.pipeline.target import Target
 from samebits.cli.common import FOLDER, json_option, print_table, wheel_option
-from samebits.cli.target import HOW, WHICH, takes_target, wheel_or_build
+from samebits.cli.target import HOW, WHICH, addon_option, takes_target, wheel_or_build
 from samebits.validating.bench import storage, tables
 from samebits.validating.bench.run import Part, choose, run
 from samebits.validating.matrix.subject import Subject
 
 
 @click.command()
-@takes_target(*WHICH, *HOW)
+@takes_target(*WHICH, addon_option, *HOW)
 @wheel_option
 @click.option(
     "--shape",

@@ -9,7 +9,7 @@ from samebits.building.pipeline.target import Target
 from samebits.cli.common import FILE, FOLDER, json_option, wheel_option
 from samebits.cli.report import conclude, require_no_failures, show
 from samebits.cli.several import for_each_version
-from samebits.cli.target import HOW, SEVERAL, takes_target, wheel_or_build
+from samebits.cli.target import HOW, SEVERAL, addon_option, takes_target, wheel_or_build
 from samebits.model.cases.declaration import Device
 from samebits.model.release import choose
 from samebits.validating.matrix import session
@@ -27,9 +27,14 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 
 
 @click.command()
-@takes_target(*SEVERAL, *HOW)
+@takes_target(*SEVERAL, addon_option, *HOW)
 @wheel_option
-@click.option("--control", metavar="FILE", type=FILE, help="The unpatched wheel to compare with.")
+@click.option(
+    "--control",
+    metavar="FILE",
+    type=FILE,
+    help="The unpatched wheel to compare with, and to install an add-on beside.",
+)
 @click.option("--patch", "groups", metavar="NAME", multiple=True, help="Only this patch or model.")
 @click.option(
     "--device",

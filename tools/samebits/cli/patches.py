@@ -92,6 +92,7 @@ def show(project: Project, name: str, as_json: bool) -> None:
         "Requires": list(manifest.requires),
         "Templates": [template for group in manifest.files for template in group.templates],
         "Edits": [line for edit in edits for line in describe(edit, edit.file)],
+        "Hooks": list(map(str, manifest.hooks)),
     }
     for heading, lines in sections.items():
         for index, line in enumerate(lines):

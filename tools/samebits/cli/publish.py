@@ -7,12 +7,12 @@ from samebits.building.pipeline.target import Target
 from samebits.cli.common import FOLDER, json_option
 from samebits.cli.index import Destination, takes_destination
 from samebits.cli.several import for_each_version
-from samebits.cli.target import HOW, SEVERAL, require_named, takes_target
+from samebits.cli.target import HOW, SEVERAL, addon_option, require_named, takes_target
 from samebits.shipping.index.publish import build_and_admit
 
 
 @click.command()
-@takes_target(*SEVERAL, *HOW)
+@takes_target(*SEVERAL, addon_option, *HOW)
 @takes_destination
 @click.option("--out", type=FOLDER, default=DIST, help="Where to put the wheel.")
 @json_option

@@ -10,7 +10,7 @@ from samebits.validating.simulate import run
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option(
-    "--wheel", required=True, type=FILE, help="The TensorFlow wheel to install, patched or not."
+    "--wheel", required=True, type=FILE, help="The wheel to install: stock, +det or an add-on."
 )
 @click.option("--seed", type=click.IntRange(0, 2**64 - 1), help="Fixes the order of GPU threads.")
 @click.option("--gpus", type=click.IntRange(1, 8), default=2, help="How many GPUs.")

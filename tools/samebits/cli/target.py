@@ -48,14 +48,18 @@ def _flags_option(name: str, what: str) -> Callable[[Command], Command]:
 
 tf_argument = click.argument("tf", required=False)
 src_option = click.option("--src", metavar="DIR|URL", help="Patch this TensorFlow git checkout.")
-_SOURCES = [
-    src_option,
+_WHEELS = [
     click.option("--python", metavar="3.N", help="The wheel's Python, if not the usual one."),
     click.option("--from-wheel", metavar="FILE", type=FILE, help="Patch this local wheel."),
 ]
-WHICH = [tf_argument, *_SOURCES]
 # As one text, which is how make passes them.
-SEVERAL = [click.argument("tf", nargs=-1, callback=lambda _, __, words: " ".join(words)), *_SOURCES]
+_versions = click.argument("tf", nargs=-1, callback=lambda _, __, words: " ".join(words))
+WHICH = [tf_argument, src_option, *_WHEELS]
+SEVERAL = [_versions, src_option, *_WHEELS]
+FROM_A_WHEEL = [_versions, *_WHEELS]
+addon_option = click.option(
+    "--addon", "is_addon", is_flag=True, help="Use that version's add-on, not its +det wheel."
+)
 HOW = [
     _flags_option("--bazel-flags", "Flags for `bazel build`, such as --remote_cache=URL."),
     _flags_option("--bazel-startup-flags", "Bazel's startup flags, which go before `build`."),
@@ -76,7 +80,9 @@ def takes_target(*options: Callable[[Command], Command]) -> Callable[[Command], 
             flags = BazelFlags(
                 arguments.pop("bazel_startup_flags", ()), arguments.pop("bazel_flags", ())
             )
-            command(Target(project, user_cache(), tf, src, python, from_wheel, flags), **arguments)
+            is_addon = arguments.pop("is_addon", False)
+            target = Target(project, user_cache(), tf, src, python, from_wheel, flags, is_addon)
+            command(target, **arguments)
 
         decorated: Command = functools.update_wrapper(click.pass_obj(with_target), command)
         for option in reversed([*options, patches_option, offline_option]):

@@ -20,6 +20,10 @@ def wheel(target: Target, out: Path, as_json: bool) -> str:
     TF is a minor version such as 2.3, an exact one such as 2.3.1, latest, or nightly. Name several
     to build each in turn.
     """
+    return build(target, out, as_json)
+
+
+def build(target: Target, out: Path, as_json: bool) -> str:
     built = require_named(target).build(out)
     if as_json:
         print_json(

@@ -9,7 +9,7 @@ from samebits.base import process, progress
 from samebits.base.cache import Cache
 from samebits.base.errors import InputError
 from samebits.base.project import Project
-from samebits.running.runner.environment import install, interpreter
+from samebits.running.runner.environment import install
 from samebits.running.simulator.machine import Simulator
 from samebits.validating.matrix.subject import Subject
 
@@ -22,8 +22,7 @@ def run(
     simulator = Simulator.install(project, cache)
     with cache.scratch("simulate") as scratch:
         # An environment of its own, since the command may change it.
-        python = interpreter(project, cache, subject.python)
-        environment = install(cache, python, subject.path.resolve(), scratch / "venv", subject.pins)
+        environment = install(project, cache, subject.wheels(cache), scratch / "venv")
         path = os.pathsep.join([str(environment.python.parent), *os.get_exec_path()])
         if shutil.which(command[0], path=path) is None:
             raise InputError(f"There is no program {command[0][:200]!r}.")

@@ -1,6 +1,6 @@
 """Makes random ops in a dataset's function repeat, and lets that function stay parallel."""
 
-from typing import Any
+from typing import Any, List
 
 from .. import switch
 
@@ -21,10 +21,18 @@ def on_config(config: Any) -> None:
         del config.device_count["CPU"]  # One is the default.
 
 
+def on_optimizations(names: List[str]) -> List[str]:
+    return [name for name in names if name != "make_sloppy" or not is_active()]
+
+
+def on_shard(dataset: Any, worker: Any) -> None:
+    dataset._samebits_worker = worker
+
+
 def on_dataset(dataset: Any, variant: Any) -> Any:
     """Gives the tensor that a new dataset stands for."""
     if not is_active():
         return variant
-    from . import pipeline  # It imports the module that calls this.
+    from . import pipeline  # It imports this module.
 
     return pipeline.repeatable(dataset, variant)

@@ -4,6 +4,8 @@ import hashlib
 import itertools
 from typing import Any, Optional
 
+from tensorflow.python.framework import ops
+
 from . import library
 
 seed: Optional[int] = None
@@ -14,8 +16,9 @@ _step = 0
 _names = itertools.count()
 
 
-def on_set_seed(given: Any, graph: Any) -> None:
+def on_set_seed(given: Any) -> None:
     global seed, is_by_enable, _step, _names
+    graph = ops.get_default_graph()
     if graph.building_function:
         graph._samebits_is_seeded = True  # It seeds that function alone.
         return

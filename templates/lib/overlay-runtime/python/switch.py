@@ -27,18 +27,15 @@ def is_active(patch: str) -> bool:
     return is_on() and patch not in skipped()
 
 
-def is_left_to_stock(patch: str) -> bool:
-    return is_on() and patch in skipped()
-
-
 def skipped() -> FrozenSet[str]:
     if _settled_skips is not None:
         return _settled_skips
     names = named_skips()
     for name in sorted(names - contents.PATCHES.keys()):
+        what = "is compiled into" if name in contents.BUILT_IN else "is not a patch of"
         raise ValueError(
-            f"{SKIP} names {name[:80]!r}, which is not a patch of this wheel. "
-            f"It has: {', '.join(contents.PATCHES)}."
+            f"{SKIP} names {name[:80]!r}, which {what} this wheel. "
+            f"It can turn off: {', '.join(contents.PATCHES)}."
         )
     return names
 

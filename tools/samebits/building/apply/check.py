@@ -28,7 +28,7 @@ def releases_to_check(project: Project, cache: Cache) -> Sequence[Release]:
     chosen: list[Release] = []
     for manifest in (patch.manifest for patch in series(project) if patch.is_private):
         edits = [edit for edit in manifest.edits if edit.serves("overlay")]
-        for part in [*edits, *[manifest] * bool(manifest.ops)]:
+        for part in [*edits, *manifest.hooks, *[manifest] * bool(manifest.ops)]:
             candidates = chosen + pinned_releases(project, cache)
             fitting = [one for one in candidates if manifest.covers(one) and part.covers(one)]
             chosen += [one for one in fitting[:1] if one not in chosen]

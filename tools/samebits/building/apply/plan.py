@@ -1,13 +1,15 @@
 """Tries a whole series in memory, so that every miss is found before a file is touched."""
 
 import posixpath
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from samebits.base.errors import DoesNotApplyError
 from samebits.building.apply.anchors import EditError, apply_edit
+from samebits.building.apply.anchors.python import check_callee, check_hook
 from samebits.building.render.patch import RenderedPatch
-from samebits.model.patchset.parts import Edit
+from samebits.model.patchset.hooks import Hook
+from samebits.model.patchset.parts import RUNTIME, Edit
 
 # Gives the text of a file, or None if there is no such file.
 Reader = Callable[[str], str | None]
@@ -45,6 +47,7 @@ def plan(patches: Sequence[RenderedPatch], stock: Reader) -> list[Commit]:
                 written[path] = apply_edit(source, edit)
             except EditError as error:
                 own.append((path, f"anchor {edit.anchor} {error}"))
+        own += _hook_misses(patch.hooks, current)
         misses += [f"Patch {patch.name} does not apply to {path}: {why}" for path, why in own]
         changed = {path: text for path, text in written.items() if text != before.get(path)}
         commits.append(Commit(patch.message, changed))
@@ -52,6 +55,25 @@ def plan(patches: Sequence[RenderedPatch], stock: Reader) -> list[Commit]:
         remedy = "Nothing was changed. Fix the anchors in each patch's patch.toml."
         raise DoesNotApplyError("\n".join(misses[:_SHOWN_MISSES]), remedy)
     return commits
+
+
+def _hook_misses(hooks: Iterable[Hook], read: Reader) -> Iterator[tuple[str, str]]:
+    for hook in hooks:
+        module, _, callee = hook.callee.rpartition(".")
+        stem = f"{RUNTIME}/{module.replace('.', '/')}"
+        ours = read(f"{stem}.py") or read(f"{stem}/__init__.py")
+        if (theirs := read(hook.file)) is None:
+            yield hook.file, f"there is no such file for the hook on {hook.function}."
+        elif ours is None:
+            yield hook.file, f"the runtime has no module {module}. Add it into {RUNTIME}."
+        else:
+            what = hook.function
+            try:
+                check_hook(theirs, hook)
+                what = hook.callee
+                check_callee(ours, callee)
+            except EditError as error:
+                yield hook.file, f"the hook's function {what} {error}"
 
 
 def file_of(edit: Edit, read: Reader) -> str:

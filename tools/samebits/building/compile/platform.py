@@ -1,11 +1,11 @@
-"""Chooses a wheel's platform tag, and checks that our library asks no more than that promises."""
+"""Chooses a wheel's platform tag, and checks that our library asks no more than it can count on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
-from elftools.elf.gnuversions import GNUVerNeedSection
+from elftools.elf.gnuversions import GNUVerNeedSection, GNUVerSymSection
 from packaging.version import Version
 
 from samebits.base.errors import ToolError
@@ -26,6 +26,8 @@ _NEWEST = {
     },
 }
 _NAMED = {"manylinux1": 5, "manylinux2010": 12, "manylinux2014": 17}
+# A name in namespace std. libc++'s are in std::__1, and only TensorFlow has those.
+_LIBSTDCXX = re.compile(r"_Z(T[ISV])?(NK?)?S(?!t3__1)[tabsiod]")
 
 
 def raised_tag(platforms: Sequence[str]) -> str | None:
@@ -59,6 +61,31 @@ def require_within(platforms: Sequence[str], needed: set[str]) -> None:
         raise ToolError(
             f"The kernels need {', '.join(beyond)}, which {platforms[0]} does not allow.",
             "Avoid the functions that need those versions. `objdump -T` on the library lists them.",
+        )
+
+
+def taken_from_tensorflow(library: Path) -> list[str]:
+    """The symbols that the linker bound to TensorFlow's own library."""
+    with library.open("rb") as file:
+        sections = {type(section): section for section in ELFFile(file).iter_sections()}
+        needs, symbols = sections[GNUVerNeedSection], sections[GNUVerSymSection]
+        assert isinstance(needs, GNUVerNeedSection)
+        assert isinstance(symbols, GNUVerSymSection)
+        numbers = [
+            version["vna_other"]
+            for need, versions in needs.iter_versions()
+            for version in versions
+            if "tensorflow" in str(need.name)
+        ]
+        return [symbol.name for symbol in symbols.iter_symbols() if symbol["ndx"] in numbers]
+
+
+def require_own_standard_library(taken: Iterable[str]) -> None:
+    if borrowed := sorted(filter(_LIBSTDCXX.match, taken)):
+        raise ToolError(
+            f"The kernels take {borrowed[0]} from TensorFlow's library, by accident. "
+            "Another build of the same release, such as tensorflow-cpu, may lack it.",
+            "Avoid that function, or define it as manylinux.cc does.",
         )
 
 

@@ -1,4 +1,4 @@
-"""The last stage of both routes. A wheel reaches the user only once it has passed its proof."""
+"""The last stage of every build. A wheel reaches the user only once it has passed its proof."""
 
 import platform
 import shutil
@@ -15,9 +15,11 @@ from samebits.base.project import Project
 from samebits.building.proof import Proof, prove
 from samebits.model.cases import catalog
 from samebits.model.patchset.series import Patch
+from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import Release
 from samebits.model.release.wheel_name import WheelName
 from samebits.running.runner import kept
+from samebits.running.runner.environment import Wheels
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Delivery:
     patches: Sequence[Patch]
     inputs: object  # All else that decides the wheel's bytes, as JSON can hold it.
     counts_calls: bool  # Only an overlay can say which kernel ran.
+    beside: Stock | None = None  # For an add-on.
 
     def run(self, project: Project, cache: Cache, out: Path, make: Callable[[Path], Path]) -> Built:
         """`make` puts the wheel in an empty folder. It is not called if `out` is up to date."""
@@ -54,12 +57,17 @@ class Delivery:
             with cache.scratch(self.key) as scratch:
                 wheel = make(scratch)
                 sha256 = digests.of_file(wheel)
-                installed = kept.environment(project, cache, wheel, sha256)
+                installed = kept.environment(project, cache, self._wheels(cache, wheel, sha256))
                 proof = prove(cases, installed, cache.log(f"proof-{self.key}"), self.counts_calls)
                 with files.staged(out / wheel.name) as staging:
                     shutil.copyfile(wheel, staging)
             receipt.write_text(f"{sha256} {wheel.name}")
         return Built(out / wheel.name, sha256, proof)
+
+    def _wheels(self, cache: Cache, wheel: Path, sha256: str) -> Wheels:
+        if self.beside is None:
+            return Wheels(wheel, sha256)
+        return Wheels(stock_wheel(self.beside, cache), self.beside.sha256, self.release.pins, wheel)
 
     def _fingerprint(self) -> str:
         """Changes with whatever could change the wheel or its proof."""

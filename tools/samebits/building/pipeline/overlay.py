@@ -3,30 +3,29 @@
 import functools
 import zipfile
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from samebits.base import files, progress
 from samebits.base.cache import Cache
 from samebits.base.project import DIST, Project
-from samebits.base.toolchain import conda
 from samebits.building.apply.check import check_private_ops
 from samebits.building.apply.plan import plan
 from samebits.building.apply.tree import SERIES, Tree
-from samebits.building.compile import bazel, platform, ptx
+from samebits.building.compile import bazel, platform
 from samebits.building.compile.flags import BazelFlags
+from samebits.building.pipeline.additions import additions, create_tree
 from samebits.building.pipeline.delivery import Built, Delivery
 from samebits.building.pipeline.route import Fit
 from samebits.building.render.export import export
 from samebits.building.render.patch_set import PatchSet, label, render_patch_set
-from samebits.building.wheel.pack import LIBRARY, pack
+from samebits.building.wheel.pack import pack
 from samebits.building.wheel.provenance import Provenance
 from samebits.model.patchset.series import left_out, patches_for
-from samebits.model.release import metadata, vendor
+from samebits.model.release import metadata
 from samebits.model.release.layout import Layout
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import Release, release_of
-from samebits.model.release.wheel_name import WheelName
 from samebits.running.runner import environment
 
 
@@ -122,47 +121,14 @@ class Overlay:
         else:
             base = stock_wheel(self.stock, self.cache)
             with files.staged(folder.resolve()) as staging:
-                _create_tree(staging, base).apply(self.patch_set.patches)
+                create_tree(staging, base).apply(self.patch_set.patches)
         tree.export_series(folder / SERIES)
         return [*tree.log(), f"Applied to {folder}. The .patch files are in {folder / SERIES}."]
 
     def _make(self, folder: Path, flags: BazelFlags) -> Path:
-        project, cache, key, patch_set = self.project, self.cache, self.stock.key, self.patch_set
-        base = stock_wheel(self.stock, cache)
-        if self.stock.origin == "file":
-            as_built = render_patch_set(project, vendor.as_built(patch_set.release, base))
-            patch_set = replace(patch_set, workspace=as_built.workspace)
-        root = cache.entry(
-            "trees", key, lambda to: _create_tree(to, base), lambda at: Tree(at).is_usable()
-        )
-        with progress.step(f"Applying {len(patch_set.patches)} patches"):
-            commits = Tree(root).apply(patch_set.patches)
-
-        library = bazel.compile_library(project, cache, key, patch_set, root, base, flags)
-        compilers = conda.install(patch_set.toolchains[0], cache)
-        ptx.require_exact(ptx.extract(library, compilers, cache.log(f"ptx-{key}")))
-        platforms = WheelName.of(self.filename).platforms
-        # Some stock wheels ask more than their own tag allows, as 1.14 does of libstdc++.
-        stocks = platform.needed_versions(bazel.framework(cache, key, base))
-        platform.require_within(platforms, platform.needed_versions(library) - stocks)
-
-        changed = {
-            path: text.encode()
-            for commit in commits
-            for path, text in commit.files.items()
-            if path.endswith(".py")
-        }
+        base = stock_wheel(self.stock, self.cache)
+        added = additions(self.project, self.cache, self.stock, base, self.patch_set, flags)
+        provenance = Provenance.of_overlay(self.version, self.patch_set, self.stock)
         with progress.step("Packing the wheel"):
-            pack(
-                base,
-                folder / self.filename,
-                Provenance.of_overlay(self.version, patch_set, self.stock),
-                patch_set.release.pins,
-                changed | {LIBRARY: library.read_bytes()},
-            )
+            pack(base, folder / self.filename, provenance, self.release.pins, added)
         return folder / self.filename
-
-
-def _create_tree(root: Path, wheel: Path) -> Tree:
-    with progress.step("Unpacking the wheel's sources and headers into a git repository"):
-        return Tree.create(root, wheel)

@@ -26,6 +26,7 @@ class Fit:
             for edit in patch.edits:
                 what, evidence = describe(edit, file_of(edit, self.read))
                 yield f"{patch.name}: {what}\n{evidence}"
+            yield from (f"{patch.name}: {hook}" for hook in patch.hooks)
 
 
 class Route(Protocol):

@@ -1,9 +1,12 @@
-"""From a checkout of TensorFlow: apply in the tree, and let its own build make the wheel."""
+"""From a checkout of TensorFlow: apply in the tree, and let its own build make the wheel.
+
+That wheel then gets the overlay of what has no form for a checkout, such as the runtime.
+"""
 
 import os
 import tempfile
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from samebits.base import digests, files, progress
@@ -12,11 +15,13 @@ from samebits.base.errors import InputError
 from samebits.base.project import DIST, Project
 from samebits.building.apply.plan import Commit, edited_rules, plan
 from samebits.building.apply.tree import Tree
+from samebits.building.compile import bazel, platform
 from samebits.building.compile.flags import BazelFlags
+from samebits.building.pipeline.additions import additions
 from samebits.building.pipeline.delivery import Built, Delivery
 from samebits.building.pipeline.route import Fit
 from samebits.building.render.patch import PACKAGE, RenderedPatch, render_patches
-from samebits.building.render.patch_set import label, render_patch_set
+from samebits.building.render.patch_set import PatchSet, label, render_patch_set
 from samebits.building.source import build as bazel_build
 from samebits.building.source.branch import Branch
 from samebits.building.source.checkout import Checkout
@@ -25,14 +30,17 @@ from samebits.building.source.order import Order
 from samebits.building.source.recipe import settings_in
 from samebits.building.wheel.pack import pack
 from samebits.building.wheel.provenance import Provenance
-from samebits.model.patchset.series import Patch, left_out, patches_for
+from samebits.model.patchset.parts import RUNTIME
+from samebits.model.patchset.series import left_out, patches_for
 from samebits.model.release import choose, metadata, wanted
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import Release, release_of
-from samebits.model.release.wheel_name import WheelName
 from samebits.running.runner import environment
 
 _SHOWN_FILES = 3
+_ONLY_KERNELS = (
+    "These are only some of the kernels. `samebits wheel --src` adds the rest, and tf.determinism."
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,7 @@ class Source:
     python: str
     patches: tuple[RenderedPatch, ...]
     commits: list[Commit]
+    overlay: PatchSet
 
     @classmethod
     def of(
@@ -68,16 +77,17 @@ class Source:
         patches = render_patches(project, release, "source")
         commits = plan(patches, checkout.read)
         python = python or choose.default_python(project, release)
-        return cls(project, cache, location, checkout, clone, release, python, patches, commits)
+        overlay = render_patch_set(project, release, [patch.name for patch in patches])
+        plan([_hooks_alone(patch, checkout) for patch in overlay.patches], checkout.read)
+        return cls(
+            project, cache, location, checkout, clone, release, python, patches, commits, overlay
+        )
 
     def warnings(self) -> Iterator[str]:
-        yield from left_out(self.project, self.release, "source")
+        yield from left_out(self.project, self.release, "source", "overlay")
         if self.clone is None and (changed := self.checkout.uncommitted()):
             shown = ", ".join(changed[:_SHOWN_FILES]) + ", ..." * (len(changed) > _SHOWN_FILES)
             yield f"Only committed files are used, so these changes are left out: {shown}"
-        for patch in patches_for(self.project, self.release):
-            if patch.cases_path.is_file() and not patch.manifest.has_form("source"):
-                yield f"{patch.name} has no edits for a source checkout, so it is left out."
 
     def check(self) -> Fit:
         return Fit(self.patches, self.checkout.read, self.checkout.commit)
@@ -94,6 +104,7 @@ class Source:
             *self.check().anchors(),
             "",
             *checkout.repository.log(checkout.commit, branch.tip),
+            _ONLY_KERNELS,
             f"Applied to TensorFlow {checkout.version}, on {branch.name} in {folder}",
         ]
 
@@ -110,6 +121,7 @@ class Source:
         has_crlf = any(b"\r\n" in path.read_bytes() for path in series)
         return [
             f"Rendered {len(series)} patches into {folder}",
+            _ONLY_KERNELS,
             f"Apply them with `git am{' --keep-cr' * has_crlf}`.",
         ]
 
@@ -119,6 +131,7 @@ class Source:
         clone, tip = self._patched_clone()
         with cache.lock(f"build-{clone.key}"):
             bazel_build.fetch(project, cache, self._order(clone, tip, flags))
+        bazel.install_tools(project, cache, self.overlay)
         control = Stock.pinned(project, self.release)
         needs = [*metadata.requirements(stock_wheel(control, cache)), *self.release.pins]
         for version in {self.python, control.name.python}:
@@ -128,25 +141,35 @@ class Source:
     def build(self, out: Path, flags: BazelFlags) -> Built:
         clone, tip = self._patched_clone()
         version = f"{self.release.version}+{self._label(tip)}"
-        digest = digests.of_value([patch.digest for patch in self.patches])
-        provenance = Provenance.of_source(version, digest, self.patches, clone.checkout.commit, tip)
+        provenance = Provenance.of_source(
+            version, self.overlay, self.patches, clone.checkout.commit, tip
+        )
 
         def make(folder: Path) -> Path:
             (folder / "built").mkdir()
             order = self._order(clone, tip, flags)
             built = bazel_build.build(self.project, self.cache, order, folder / "built")
-            target = folder / WheelName.of(built.name).changed(version)
-            with progress.step("Recording what the wheel was built from"):
-                pack(built, target, provenance, self.release.pins, {})
+            stock = Stock(built.name, digests.of_file(built), "file")
+            with self.cache.lock(f"build-{stock.key}"):
+                # The user's flags are for TensorFlow's own build, and may name its configs.
+                added = additions(
+                    self.project, self.cache, stock, built, self.overlay, BazelFlags()
+                )
+            target = folder / stock.name.changed(version, platform.raised_tag(stock.name.platforms))
+            with progress.step("Packing the wheel"):
+                pack(built, target, provenance, self.release.pins, added)
             return target
 
-        inputs = [version, self.python, *astuple(flags), settings_in(os.environ)]
-        delivery = Delivery(clone.key, self.release, self._applied(), inputs, counts_calls=False)
+        inputs = [
+            version,
+            self.overlay.digest,
+            self.python,
+            *astuple(flags),
+            settings_in(os.environ),
+        ]
+        patches = patches_for(self.project, self.release)
+        delivery = Delivery(clone.key, self.release, patches, inputs, counts_calls=False)
         return delivery.run(self.project, self.cache, out, make)
-
-    def _applied(self) -> list[Patch]:
-        names = [patch.name for patch in self.patches]
-        return [patch for patch in patches_for(self.project, self.release) if patch.name in names]
 
     def _commit(self, checkout: Checkout) -> str:
         has_moved = checkout.commit != self.checkout.commit  # Since the patches were tried.
@@ -158,8 +181,8 @@ class Source:
         return clone, self._commit(clone.checkout)
 
     def _label(self, tip: str) -> str:
-        """The last commit's name stands for both the sources and the patches."""
-        return f"{render_patch_set(self.project, self.release).revision}.{label('src', tip)}"
+        """The last commit's name stands for the sources, and for the patches that are in them."""
+        return f"{self.overlay.local_version}.{label('src', tip)}"
 
     def _order(self, clone: Clone, tip: str, flags: BazelFlags) -> Order:
         return Order(
@@ -172,3 +195,10 @@ class Source:
             kernels=edited_rules(self.patches, self.checkout.read),
             flags=flags,
         )
+
+
+def _hooks_alone(patch: RenderedPatch, checkout: Checkout) -> RenderedPatch:
+    """So that a miss is found before a build of hours. Some files exist only after it."""
+    hooks = tuple(hook for hook in patch.hooks if checkout.read(hook.file) is not None)
+    python = {path: text for path, text in patch.files.items() if path.startswith(RUNTIME)}
+    return replace(patch, files=python, edits=(), appended={}, hooks=hooks)

@@ -27,6 +27,7 @@ class Target:
     python: str | None = None
     from_wheel: Path | None = None
     flags: BazelFlags = BazelFlags()
+    is_addon: bool = False
 
     @property
     def is_named(self) -> bool:
@@ -52,7 +53,19 @@ class Target:
         return route
 
     def build(self, out: Path = DIST) -> "Built":
-        return self.route().build(out, self.flags)
+        if not self.is_addon:
+            return self.route().build(out, self.flags)
+        if self.src:
+            raise InputError(
+                "An add-on is for a wheel, and not for a checkout.",
+                "A wheel that samebits builds from source needs none.",
+            )
+        from samebits.building.pipeline.addon import Addon
+        from samebits.building.pipeline.overlay import Overlay
+
+        route = self.route()
+        assert isinstance(route, Overlay)
+        return Addon(route).build(out, self.flags)
 
     def _stock(self, python: str | None) -> Stock:
         if self.from_wheel is None:

@@ -13,5 +13,7 @@ def export(patch_set: PatchSet, folder: Path) -> None:
         if patch.edits:
             edits = {"format": 1, "edits": patch.plain_edits}
             texts["edits.json"] = json.dumps(edits, indent=2) + "\n"
+        if patch.hooks:
+            texts["hooks.txt"] = "".join(f"{hook}\n" for hook in patch.hooks)
         files.write_all(folder / f"{number:02}-{patch.name}", texts)
     files.write_all(folder / "bazel", patch_set.workspace)

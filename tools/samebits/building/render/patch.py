@@ -1,8 +1,8 @@
 """One patch, as one release takes it by one route."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -14,14 +14,15 @@ from samebits.base.project import Project
 from samebits.building.render import templates
 from samebits.building.render.overrides import edits_at
 from samebits.model.patchset.gaps import gaps_of
-from samebits.model.patchset.parts import PACKAGE, Edit, Route
+from samebits.model.patchset.hooks import Hook
+from samebits.model.patchset.parts import PACKAGE, RUNTIME, Edit, Route
 from samebits.model.patchset.series import Patch, patches_for
 from samebits.model.release.table import Release
 
-__all__ = ["PACKAGE", "RenderedPatch", "edits_of", "render_patches", "with_requirements"]
+__all__ = ["PACKAGE", "RenderedPatch", "beside", "edits_of", "render_patches", "with_requirements"]
 
-# In an official wheel, each patch that users can name is one entry of this file.
-_CONTENTS = "tensorflow/python/_samebits/contents.py"
+# The runtime's tables. Each hook is one entry, and so is each patch that users can name.
+_CONTENTS = f"{RUNTIME}/contents.py"
 
 _Values = Mapping[str, object]
 
@@ -36,6 +37,7 @@ class RenderedPatch:
     edits: tuple[Edit, ...]
     appended: Mapping[str, str] = field(default_factory=dict)  # To files of earlier patches.
     is_private: bool = False
+    hooks: tuple[Hook, ...] = ()
 
     def paths(self, *suffixes: str) -> list[str]:
         return [path for path in self.files if path.endswith(suffixes)]
@@ -47,7 +49,8 @@ class RenderedPatch:
 
     @property
     def digest(self) -> str:
-        return digests.of_value([self.name, self.ops, self.files, self.plain_edits])
+        parts = [self.name, self.ops, self.files, self.plain_edits]
+        return digests.of_value([*parts, *map(_hook_entry, self.hooks)])
 
 
 def render_patches(project: Project, release: Release, route: Route) -> tuple[RenderedPatch, ...]:
@@ -70,9 +73,13 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
         files = _files(project, release, route, patch, values)
         earlier = [one for one in rendered if one.name in manifest.requires]
         edits = [edit for edit in edits_of(patch, route) if edit.covers(release)]
+        hooks = tuple(
+            hook for hook in manifest.hooks if route == "overlay" and hook.covers(release)
+        )
         if route == "overlay":
             files |= _registration(project, patch)
-            appended = _entry(patch)
+            has_name = bool(manifest.ops or manifest.can_skip)
+            appended = _entries("PATCHES" * has_name, patch.name, manifest.ops, hooks)
         else:
             appended = _rule(project, patch.name, files, earlier, values)
         rendered.append(
@@ -85,6 +92,7 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
                 edits=tuple(_with_lines(project, patch, edit, values) for edit in edits),
                 appended=appended,
                 is_private=patch.is_private,
+                hooks=hooks,
             )
         )
     return tuple(rendered)
@@ -116,6 +124,24 @@ def with_requirements(patches: Sequence[RenderedPatch], name: str) -> list[Rende
         if patch.name in wanted:
             wanted.update(patch.requires)
     return [patch for patch in patches if patch.name in wanted]
+
+
+def beside(patches: Sequence[RenderedPatch], built_in: Collection[str]) -> list[RenderedPatch]:
+    """What is left for the overlay, on a wheel whose own sources had those patches."""
+    others = [patch.name for patch in patches if patch.name not in built_in]
+    needed = {one.name for name in others for one in with_requirements(patches, name)}
+
+    def rest(patch: RenderedPatch) -> RenderedPatch:
+        files = {
+            path: text
+            for path, text in patch.files.items()
+            if path.startswith(RUNTIME)
+            or (patch.name in needed and re.fullmatch(rf"{PACKAGE}/.*(?<!_overrides\.cc)", path))
+        }
+        appended = _entries("BUILT_IN" * bool(patch.ops), patch.name, patch.ops, patch.hooks)
+        return replace(patch, files=files, edits=(), appended=appended)
+
+    return [rest(patch) if patch.name in built_in else patch for patch in patches]
 
 
 def _files(
@@ -171,11 +197,14 @@ def _template(project: Project, patch: Patch, name: str, key: str) -> Path:
     raise InputError(f"{key} names {name}, which is not in {' or '.join(map(str, folders))}.")
 
 
-def _entry(patch: Patch) -> dict[str, str]:
-    manifest = patch.manifest
-    if not (manifest.ops or manifest.can_skip):
-        return {}
-    return {_CONTENTS: f"PATCHES[{patch.name!r}] = {manifest.ops!r}\n"}
+def _entries(table: str, name: str, ops: Sequence[str], hooks: Sequence[Hook]) -> dict[str, str]:
+    text = f"{table}[{name!r}] = {tuple(ops)!r}\n" * bool(table) + "".join(map(_hook_entry, hooks))
+    return {_CONTENTS: text} if text else {}
+
+
+def _hook_entry(hook: Hook) -> str:
+    fields = hook.module, hook.function, hook.callee, hook.arguments, hook.when, hook.sets
+    return f"HOOKS.append(Hook{fields!r})\n"
 
 
 def _rule(

@@ -1,1 +1,1 @@
-"""Makes the +det wheel out of the stock wheel, the patched sources and the library."""
+"""Makes the +det wheel or the add-on, out of the patched sources and the library."""

@@ -35,18 +35,32 @@ def rewrite(
             name = renamed(member.filename, old_stem, new_stem)
             if name not in changes and name != record_name:
                 _copy_compressed(raw, member, archive, name)
+        _finish(archive, changes, record, record_name)
 
-        for name in sorted(changes, key=lambda name: (".dist-info/" in name, name)):
-            _store(archive, name, changes[name])
-            record[name] = [_record_hash(changes[name]), str(len(changes[name]))]
-        rows = io.StringIO()
-        csv.writer(rows, lineterminator="\n").writerows([n, *rest] for n, rest in record.items())
-        _store(archive, record_name, rows.getvalue().encode())
+
+def write(target: Path, stem: str, members: Mapping[str, bytes]) -> None:
+    record_name = f"{stem}.dist-info/RECORD"
+    with zipfile.ZipFile(target, "w") as archive:
+        _finish(archive, members, {record_name: ["", ""]}, record_name)
 
 
 def renamed(name: str, old_stem: str, new_stem: str) -> str:
     """The .dist-info and .data folders carry the version."""
     return new_stem + name.removeprefix(old_stem) if name.startswith(f"{old_stem}.") else name
+
+
+def _finish(
+    archive: zipfile.ZipFile,
+    members: Mapping[str, bytes],
+    record: dict[str, list[str]],
+    record_name: str,
+) -> None:
+    for name in sorted(members, key=lambda name: (".dist-info/" in name, name)):
+        _store(archive, name, members[name])
+        record[name] = [_record_hash(members[name]), str(len(members[name]))]
+    rows = io.StringIO()
+    csv.writer(rows, lineterminator="\n").writerows([n, *rest] for n, rest in record.items())
+    _store(archive, record_name, rows.getvalue().encode())
 
 
 def _record_hash(data: bytes) -> str:

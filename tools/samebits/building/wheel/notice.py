@@ -16,6 +16,16 @@ What samebits added is under the Apache License 2.0, which is in this folder. A 
 patch is under its owner's terms. TensorFlow's own license and notices still apply.
 """
 
+_ADDON_NOTICE = """\
+This is not part of TensorFlow, and TensorFlow's authors do not endorse it. It changes
+none of TensorFlow's files. samebits made it with the patches that samebits.json lists.
+
+It is under the Apache License 2.0, which is in this folder. A private patch is under its
+owner's terms. Its library holds code that was compiled from the headers of
+{origin}.
+That wheel's license and notices apply to that code.
+"""
+
 
 def license_text() -> bytes:
     text = metadata.distribution("samebits").read_text("licenses/LICENSE")
@@ -35,3 +45,8 @@ def of_wheel(provenance: Provenance, changed: Collection[str], added: Collection
         if paths
     )
     return "".join([_NOTICE.format(origin=origin), *lists]).encode()
+
+
+def of_addon(provenance: Provenance) -> bytes:
+    assert provenance.stock_wheel
+    return _ADDON_NOTICE.format(origin=provenance.stock_wheel.filename).encode()

@@ -1,4 +1,4 @@
-"""Decides what goes into the wheel."""
+"""Decides what goes into a wheel."""
 
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -8,9 +8,7 @@ from samebits.building.wheel import archive, notice, sbom
 from samebits.building.wheel.provenance import Provenance
 from samebits.model.release import metadata
 from samebits.model.release.layout import PROVENANCE, Layout
-from samebits.model.release.wheel_name import WheelName
-
-LIBRARY = "tensorflow/python/_samebits/libsamebits.so"
+from samebits.model.release.wheel_name import ADDON, WheelName
 
 
 def pack(
@@ -42,3 +40,18 @@ def pack(
     }
     changes |= {f"{stem}.dist-info/{name}": data for name, data in about.items()}
     archive.rewrite(base, target, layout.stem, stem, changes)
+
+
+def pack_addon(target: Path, provenance: Provenance, members: Mapping[str, bytes]) -> None:
+    name = WheelName.of(target.name)
+    stem = f"{ADDON}-{name.version}"
+    about = {
+        "METADATA": metadata.of_addon(name),
+        "WHEEL": metadata.wheel_file(metadata.NEW_WHEEL_FILE, target.name),
+        PROVENANCE: provenance.to_bytes(),
+        "licenses/LICENSE": notice.license_text(),
+        "licenses/NOTICE": notice.of_addon(provenance),
+        "sboms/samebits.cdx.json": sbom.of_wheel(name, provenance),
+    }
+    described = {f"{stem}.dist-info/{file}": data for file, data in about.items()}
+    archive.write(target, stem, {**members, **described})

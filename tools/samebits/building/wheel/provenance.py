@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from samebits.base import digests
 from samebits.base.documents import Sha256
 from samebits.base.errors import InputError
 from samebits.building.render.patch import RenderedPatch
@@ -54,7 +55,6 @@ class Provenance(BaseModel):
 
     @classmethod
     def of_overlay(cls, version: str, patch_set: PatchSet, stock: Stock) -> "Provenance":
-        packages = [package for lock in patch_set.toolchains for package in lock.packages]
         return cls(
             version=version,
             stock_wheel=_StockWheel(
@@ -64,18 +64,21 @@ class Provenance(BaseModel):
                 origin=stock.origin,
             ),
             patch_set=_claims(patch_set.digest, patch_set.patches),
-            toolchain=_Toolchain(
-                digest=toolchain_digest(patch_set.toolchains),
-                packages={package.file: package.sha256 for package in packages},
-            ),
+            toolchain=_toolchain(patch_set),
         )
 
     @classmethod
     def of_source(
-        cls, version: str, digest: str, patches: Sequence[RenderedPatch], base: str, tip: str
+        cls, version: str, overlay: PatchSet, built_in: Sequence[RenderedPatch], base: str, tip: str
     ) -> "Provenance":
-        source = _Source(commit=base, patched_commit=tip)
-        return cls(version=version, source=source, patch_set=_claims(digest, patches))
+        rest = [one for one in overlay.patches if one.name not in [own.name for own in built_in]]
+        patches = [*built_in, *rest]
+        return cls(
+            version=version,
+            source=_Source(commit=base, patched_commit=tip),
+            patch_set=_claims(digests.of_value([patch.digest for patch in patches]), patches),
+            toolchain=_toolchain(overlay),
+        )
 
     @classmethod
     def read(cls, wheel: Path) -> "Provenance | None":
@@ -99,3 +102,8 @@ class Provenance(BaseModel):
 def _claims(digest: str, patches: Sequence[RenderedPatch]) -> _Patches:
     claims = [Claim(name=patch.name, ops=patch.ops, digest=patch.digest) for patch in patches]
     return _Patches(digest=digest, patches=claims)
+
+
+def _toolchain(patch_set: PatchSet) -> _Toolchain:
+    packages = {one.file: one.sha256 for lock in patch_set.toolchains for one in lock.packages}
+    return _Toolchain(digest=toolchain_digest(patch_set.toolchains), packages=packages)

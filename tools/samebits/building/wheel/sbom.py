@@ -17,7 +17,8 @@ from samebits.model.release.wheel_name import WheelName
 
 def of_wheel(name: WheelName, provenance: Provenance) -> bytes:
     wheel = _on_pypi(name.distribution, provenance.version, "wheel")
-    wheel.pedigree = Pedigree(ancestors=[_original(name, provenance, "ancestor")])
+    if not name.is_addon:
+        wheel.pedigree = Pedigree(ancestors=[_original(name, provenance, "ancestor")])
     # Scanners look for vulnerable versions among the components, and not in a pedigree.
     parts = [_original(name, provenance, "original"), *map(_patch, provenance.patch_set.patches)]
     packages = provenance.toolchain.packages if provenance.toolchain else {}
@@ -38,6 +39,7 @@ def _on_pypi(name: str, version: str, reference: str) -> Component:
 
 
 def _original(name: WheelName, provenance: Provenance, reference: str) -> Component:
+    name = provenance.stock.name if provenance.stock else name
     original = _on_pypi(name.distribution, name.version.public, reference)
     original.licenses.add(DisjunctiveLicense(id="Apache-2.0"))
     if provenance.stock_wheel:

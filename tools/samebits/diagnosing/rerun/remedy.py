@@ -6,12 +6,13 @@ from packaging.version import InvalidVersion, Version
 
 from samebits.base.errors import InputError
 from samebits.base.project import Project
+from samebits.diagnosing.remedies import SWITCH, how_to_get_patches
 from samebits.diagnosing.rerun.diagnosis import Diagnosis
 from samebits.diagnosing.rerun.sources import Source
 from samebits.model.patchset.op_status import op_status
 from samebits.model.release.table import Release, release_of
 
-_SWITCH = "Set TF_DETERMINISTIC_OPS=1"
+_SWITCH = f"Set {SWITCH}"
 _NO_FIX = "No fix is known"
 _MAPS = "parallel-map-random"
 _SEEDS = {
@@ -69,11 +70,13 @@ def _by_patch(name: str, about: dict[str, Any], release: Release) -> str:
     if about["is_ours"] and not about["is_on"]:
         return _SWITCH
     build = _build(name, release)
-    return build if about["is_on"] else f"{build}, and set TF_DETERMINISTIC_OPS=1"
+    if about["is_ours"]:  # An add-on would not act beside a +det wheel.
+        return f"The {name} patch fixes this: build and install a newer +det wheel or add-on"
+    return build if about["is_on"] else f"{build}, and set {SWITCH}"
 
 
 def _build(patch: str, release: Release) -> str:
-    return f"The {patch} patch fixes this: run `make wheel TF={release.line}`"
+    return f"The {patch} patch fixes this: {how_to_get_patches(release)}"
 
 
 def _seeding(source: Source) -> str:

@@ -6,6 +6,7 @@ from packaging.version import Version
 from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from samebits.base.documents import Document, Model, suggest
+from samebits.model.patchset.hooks import Hook
 from samebits.model.patchset.overrides import Override
 from samebits.model.patchset.parts import (
     Edit,
@@ -62,6 +63,7 @@ class Manifest(Document, Ranged, Routed):
     files: tuple[Files, ...] = ()
     overrides: tuple[Override, ...] = ()
     edits: tuple[Edit, ...] = ()
+    hooks: tuple[Hook, ...] = ()
 
     @field_validator("files", "overrides", "edits", mode="before")
     @classmethod
@@ -86,6 +88,8 @@ class Manifest(Document, Ranged, Routed):
             raise ValueError(
                 """with 'overrides', list the 'ops', and requires = ["overlay-runtime"]"""
             )
+        if self.hooks and not self.requires:
+            raise ValueError("""with 'hooks', add requires = ["overlay-runtime"]""")
         return self
 
     def narrowed(self, release: Release) -> Self:

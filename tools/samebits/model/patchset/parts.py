@@ -13,6 +13,8 @@ from samebits.model.release.table import Release
 
 # Where our C++ goes. In a checkout, each patch's code is one rule of this Bazel package.
 PACKAGE = "tensorflow/core/kernels/deterministic"
+# Where our Python and the compiled library go.
+RUNTIME = "tensorflow/python/_samebits"
 
 PATCH_NAME = r"[a-z][a-z0-9]*(-[a-z0-9]+)*"
 PatchName = Annotated[str, like(PATCH_NAME, "a patch name, such as 'my-patch-2'")]

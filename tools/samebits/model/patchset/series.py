@@ -66,7 +66,7 @@ def patches_for(project: Project, release: Release) -> tuple[Patch, ...]:
     return patches
 
 
-def left_out(project: Project, release: Release, route: Route) -> Iterator[str]:
+def left_out(project: Project, release: Release, *routes: Route) -> Iterator[str]:
     """A sentence for each private patch, or source file of one, that this build will lack."""
     for patch in series(project):
         manifest = patch.manifest
@@ -75,8 +75,8 @@ def left_out(project: Project, release: Release, route: Route) -> Iterator[str]:
             continue
         if not manifest.covers(release):
             yield f'{lacks}: its patch.toml has tensorflow = "{manifest.tensorflow}".'
-        elif not manifest.has_form(route):
-            base = "an official wheel" if route == "overlay" else "a source checkout"
+        elif not any(map(manifest.has_form, routes)):
+            base = "a source checkout" if "source" in routes else "an official wheel"
             yield f"{lacks}: its patch.toml has nothing for a build from {base}."
         else:
             yield from _parts_left_out(patch, release)
@@ -144,7 +144,7 @@ def _check_ranges(project: Project, patch: Patch) -> None:
     manifest = patch.manifest
     sites = [site for override in manifest.overrides for site in override.sites]
     narrower = [Ranged(tensorflow=text) for text in manifest.op_ranges.values()]
-    for part in [manifest, *manifest.files, *manifest.edits, *sites, *narrower]:
+    for part in [manifest, *manifest.files, *manifest.edits, *manifest.hooks, *sites, *narrower]:
         if not any(manifest.holds(one) and part.holds(one) for one in versions):
             texts = dict.fromkeys(filter(None, [manifest.tensorflow, part.tensorflow]))
             raise InputError(

@@ -45,7 +45,8 @@ def from_file(project: Project, path: Path) -> Stock:
     """An official wheel that the table pins is that wheel, however it came here."""
     layout = Layout.of(path)
     if layout.provenance:
-        raise InputError(f"{path} is patched already.", "Name the unpatched wheel instead.")
+        what = "patched already" if layout.framework else "an add-on"
+        raise InputError(f"{path} is {what}.", "Name the unpatched wheel instead.")
     sha256 = digests.of_file(path)
     for row in table.rows(project):
         if row.sha256 == sha256:

@@ -21,7 +21,7 @@ _FRAMEWORK = re.compile(r"tensorflow(_core)?/libtensorflow_framework\.so(\.\d+)?
 @dataclass(frozen=True)
 class Layout:
     stem: str  # Of its .dist-info and .data folders.
-    framework: str
+    framework: str  # Empty in an add-on.
     metadata: bytes
     provenance: bytes | None
 
@@ -51,18 +51,20 @@ class Layout:
             with archive.open(name) as member:
                 return member.read(MEBIBYTE)
 
-        version = WheelName.of(wheel.name).version
+        name = WheelName.of(wheel.name)
         metadata = find(r"[^/]+\.dist-info/METADATA", "METADATA")
         stem = posixpath.dirname(metadata).removesuffix(".dist-info")
         if stem.rpartition("-")[2] != wheel.name.split("-")[1]:
             raise InputError(
-                f"{wheel} is named for {version}, but contains {stem}.",
+                f"{wheel} is named for {name.version}, but contains {stem}.",
                 "Give the file back its original name.",
             )
         provenance = f"{stem}.dist-info/{PROVENANCE}"
+        if name.is_addon:
+            find(re.escape(provenance), PROVENANCE)
         return cls(
             stem,
-            find(_FRAMEWORK, "libtensorflow_framework"),
+            "" if name.is_addon else find(_FRAMEWORK, "libtensorflow_framework"),
             read(metadata),
             read(provenance) if provenance in names else None,
         )

@@ -1,4 +1,4 @@
-"""The files of .dist-info that differ from stock's."""
+"""The files of .dist-info that differ from stock's, and the add-on's."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,23 @@ from pathlib import Path
 from packaging.utils import parse_wheel_filename
 
 from samebits.model.release.layout import Layout
+from samebits.model.release.wheel_name import OLDEST_PYTHON, WheelName
+
+NEW_WHEEL_FILE = b"Wheel-Version: 1.0\nGenerator: samebits\nRoot-Is-Purelib: false\nTag: \n"
+
+# It requires nothing, since TensorFlow goes by several names.
+_ADDON = """\
+Metadata-Version: 2.1
+Name: {name.distribution}
+Version: {name.version}
+Summary: Makes the official TensorFlow {name.as_det.public} deterministic.
+License: Apache-2.0
+Requires-Python: >={python}
+"""
+
+
+def of_addon(name: WheelName) -> bytes:
+    return _ADDON.format(name=name, python=OLDEST_PYTHON).encode()
 
 
 def core_metadata(stock: bytes, version: str, summary: str, pins: Sequence[str]) -> bytes:

@@ -14,15 +14,20 @@ _NO_CUDA = re.compile(rb"is_cuda_build\W+False")
 _NEW_ABI = b"DebugStringB5cxx11"
 
 
-def as_built(release: Release, wheel: Path) -> Release:
-    layout = Layout.of(wheel)
+def has_cuda(wheel: Path) -> bool:
     with zipfile.ZipFile(wheel) as archive:
-        build_info = layout.member("tensorflow/python/platform/build_info.py")
-        if build_info in archive.namelist() and _NO_CUDA.search(archive.read(build_info)):
-            raise InputError(
-                f"{wheel.name} was built without CUDA, so it has no GPU kernels to patch.",
-                "Use a build with CUDA, which runs on CPUs too.",
-            )
-        abi = int(_NEW_ABI in archive.read(layout.framework))
+        info = Layout.of(wheel).member("tensorflow/python/platform/build_info.py")
+        return not (info in archive.namelist() and _NO_CUDA.search(archive.read(info)))
+
+
+def as_built(release: Release, wheel: Path) -> Release:
+    if not has_cuda(wheel):
+        raise InputError(
+            f"{wheel.name} was built without CUDA, so it has no GPU kernels to patch.",
+            "Use a build with CUDA, which runs on CPUs too. "
+            "For the official tensorflow-cpu, build that release's add-on.",
+        )
+    with zipfile.ZipFile(wheel) as archive:
+        abi = int(_NEW_ABI in archive.read(Layout.of(wheel).framework))
     flags = tuple(f"{_ABI}{abi}" if flag.startswith(_ABI) else flag for flag in release.cxx_flags)
     return release.model_copy(update={"cxx_flags": flags})

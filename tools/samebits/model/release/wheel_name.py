@@ -1,24 +1,26 @@
 """What a wheel's file name says."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
 from samebits.base.errors import InputError
 
 OLDEST_PYTHON = Version("3.7")
+ADDON = "samebits_tensorflow"
 
 
 @dataclass(frozen=True)
 class WheelName:
-    """Of a TensorFlow wheel for Linux x86-64. Its distribution may be a vendor's."""
+    """Of a TensorFlow wheel for Linux x86-64, which may be a vendor's, or of an add-on for one."""
 
     filename: str
     distribution: str
     version: Version
-    python: str
+    python: str  # Just "3" for an add-on.
     platforms: tuple[str, ...]
 
     @classmethod
@@ -38,6 +40,8 @@ class WheelName:
                 f"{filename} is for {', '.join(platforms)}, "
                 "and samebits supports only Linux x86-64 wheels."
             )
+        if distribution == canonicalize_name(ADDON):
+            return cls(filename, distribution, version, "3", platforms)
         interpreters = sorted({tag.interpreter for tag in tags})
         found = re.fullmatch(r"cp3(\d+)", interpreters[-1])
         if not found or Version(f"3.{found[1]}") < OLDEST_PYTHON:
@@ -46,6 +50,28 @@ class WheelName:
                 f"and samebits needs a wheel for one CPython version, {OLDEST_PYTHON} or newer."
             )
         return cls(filename, distribution, version, f"3.{found[1]}", platforms)
+
+    @classmethod
+    def of_addon(cls, det: Version, platforms: Sequence[str]) -> "WheelName":
+        """2.4.0rc1+det.3.private.h1 gives 2.4.0.3rc1+private.h1."""
+        _, revision, *labels = (det.local or "").split(".")
+        ending = det.public.removeprefix(det.base_version) + f"+{'.'.join(labels)}" * bool(labels)
+        version = f"{det.major}.{det.minor}.{det.micro}.{revision}{ending}"
+        return cls.of(f"{ADDON}-{version}-py3-none-{'.'.join(platforms)}.whl")
+
+    @property
+    def is_addon(self) -> bool:
+        return self.distribution == canonicalize_name(ADDON)
+
+    @property
+    def as_det(self) -> Version:
+        """Its version, or for an add-on, that of the +det wheel which has the same contents."""
+        own = self.version
+        if not self.is_addon:
+            return own
+        local = ".".join(filter(None, ["det", str(own.release[-1]), own.local]))
+        ending = own.public.removeprefix(own.base_version)
+        return Version(f"{own.major}.{own.minor}.{own.micro}{ending}+{local}")
 
     def changed(self, version: str, platform: str | None = None) -> str:
         """The file name with another version, and perhaps another platform."""

@@ -1,4 +1,4 @@
-"""A clean environment with one wheel in it."""
+"""A clean environment with one TensorFlow in it."""
 
 import os
 from collections.abc import Sequence
@@ -16,6 +16,20 @@ from samebits.base.toolchain.lock import locked_pythons, read_lock
 from samebits.model.release import metadata
 from samebits.model.release.wanted import line_of
 from samebits.model.release.wheel_name import WheelName
+
+
+@dataclass(frozen=True)
+class Wheels:
+    """What to install."""
+
+    tensorflow: Path
+    sha256: str
+    pins: Sequence[str] = ()
+    addon: Path | None = None
+
+    @property
+    def name(self) -> WheelName:
+        return WheelName.of(self.tensorflow.name)
 
 
 @dataclass(frozen=True)
@@ -44,20 +58,20 @@ def interpreter(project: Project, cache: Cache, version: str) -> Path:
 
 
 def install(
-    cache: Cache,
-    python: Path,
-    wheel: Path,
-    folder: Path,
-    pins: Sequence[str] = (),
-    cuda: bool = False,
+    project: Project, cache: Cache, wheels: Wheels, folder: Path, cuda: bool = False
 ) -> Environment:
     """pip fetches the dependencies once, with the user's settings. uv installs them, quickly.
 
     `cuda` adds NVIDIA's libraries, if the wheel names them. Older lines use the machine's.
     """
+    wheel, python = wheels.tensorflow.resolve(), interpreter(project, cache, wheels.name.python)
+    addons = [wheels.addon.resolve()] if wheels.addon else []
     needs = metadata.requirements(wheel)
-    also = [*pins, *(need.partition(";")[0] for need in needs if cuda and "and-cuda" in need)]
-    line = line_of(WheelName.of(wheel.name).version)
+    also = [
+        *wheels.pins,
+        *(need.partition(";")[0] for need in needs if cuda and "and-cuda" in need),
+    ]
+    line = line_of(wheels.name.version)
     # `fetch` cannot know just what a wheel from source will ask for, so offline take all it got.
     fetched = sorted(cache.root.glob(f"dependencies/{line}-*")) if cache.offline else []
     wheelhouses = fetched or [dependencies(cache, python, line, [*needs, *also])]
@@ -67,9 +81,9 @@ def install(
     uv = [find_uv_bin(), "--no-config", "--offline", f"--cache-dir={folder.with_name('uv-cache')}"]
     commands: list[list[str | Path]] = [
         ["venv", "--python", python, folder],
-        ["pip", "install", "-p", folder, "--no-index", *links, "--", wheel, *also],
+        ["pip", "install", "-p", folder, "--no-index", *links, "--", wheel, *addons, *also],
     ]
-    with progress.step(f"Installing {wheel.name}"):
+    with progress.step(f"Installing {wheel.name}" + ", and the add-on" * len(addons)):
         for command in commands:
             process.run(
                 [*uv, *command],

@@ -3,38 +3,27 @@
 import fcntl
 import os
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from samebits.base import digests, files
 from samebits.base.cache import Cache
 from samebits.base.project import Project
-from samebits.model.release.wheel_name import WheelName
-from samebits.running.runner.environment import Environment, install, interpreter
+from samebits.running.runner.environment import Environment, Wheels, install, interpreter
 
 _KIND = "environments"
 _MARK = "made-by-samebits"  # SAMEBITS_CACHE may name a folder that has other environments.
 MOST = 4  # Each takes gigabytes. Those in use stay, whatever their number.
 
 
-def environment(
-    project: Project,
-    cache: Cache,
-    wheel: Path,
-    sha256: str,
-    pins: Sequence[str] = (),
-    cuda: bool = False,
-) -> Environment:
+def environment(project: Project, cache: Cache, wheels: Wheels, cuda: bool = False) -> Environment:
     """Others share it, so install nothing more in it."""
-    name = WheelName.of(wheel.name)
-    python = interpreter(project, cache, name.python)
-    key = digests.of_value([sha256, python.parents[1].name, pins, cuda])[:12]
-    return entry(
-        cache,
-        f"{name.version.public}-{key}",
-        lambda folder: install(cache, python, wheel.resolve(), folder, pins, cuda),
-    )
+    python = interpreter(project, cache, wheels.name.python)
+    addon = wheels.addon and digests.of_file(wheels.addon)
+    key = digests.of_value([wheels.sha256, addon, python.parents[1].name, wheels.pins, cuda])[:12]
+    name = f"{wheels.name.version.public}-{key}"
+    return entry(cache, name, lambda folder: install(project, cache, wheels, folder, cuda))
 
 
 def entry(cache: Cache, name: str, make: Callable[[Path], object]) -> Environment:

@@ -8,6 +8,7 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
 from samebits.base.errors import VerdictError
+from samebits.model.release.wheel_name import WheelName
 from samebits.shipping.index.ledger import Entry
 
 
@@ -18,7 +19,8 @@ class _Build(NamedTuple):
 
     @classmethod
     def of(cls, filename: str) -> "_Build":
-        project, version, _, tags = parse_wheel_filename(filename)
+        project, _, _, tags = parse_wheel_filename(filename)
+        version = WheelName.of(filename).as_det
         return cls(project, version, frozenset(tag.interpreter for tag in tags))
 
     @property
@@ -51,8 +53,8 @@ def require_none(wheels: Sequence[Entry], filename: str) -> None:
         else:
             continue
         raise VerdictError(
-            f"For {new.project}=={new.version.public}, installers would choose between "
-            f"{new.version} and {old.version}, which {cause}.",
+            f"For TensorFlow {new.version.public}, installers would choose between "
+            f"{WheelName.of(filename).version} and {wheel.version}, which {cause}.",
             f"Use another index, or first run `samebits index yank {wheel.filename} --reason ...`. "
             "A yanked wheel still installs when its full version is pinned.",
         )

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from samebits.base import digests
 from samebits.base.cache import Cache
-from samebits.base.errors import ToolError
+from samebits.base.errors import InputError, ToolError
 from samebits.base.project import Project
 from samebits.model.cases import catalog
 from samebits.model.cases.catalog import Case
@@ -65,6 +65,12 @@ class Matrix:
         ]
         simulated = _SIMULATED_GPUS if terms.is_allowed() else 0
         counts: dict[Device, int] = {"cpu": 1, "simulated-gpu": simulated, "gpu": len(gpus)}
+        if not subject.has_cuda:
+            if set(selection.devices) - {"cpu"}:
+                raise InputError(
+                    f"{subject.stock.filename} has no CUDA, so it runs only on the CPU."
+                )
+            counts |= {"simulated-gpu": 0, "gpu": 0}
         # The widest is every other cell's. So machines with and without AVX-512 share one plan.
         isas = [name for name in devices.instruction_sets() if name != "avx512"]
         can_choose = subject.identity.patches and not subject.is_from_source

@@ -10,11 +10,12 @@ from samebits.base.project import Project
 from samebits.building.wheel.provenance import Provenance
 from samebits.model.patchset.parts import Route
 from samebits.model.patchset.series import Patch, patches_for
+from samebits.model.release import vendor
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import Release, release_of
 from samebits.model.release.wheel_name import WheelName
 from samebits.running.runner import kept
-from samebits.running.runner.environment import Environment
+from samebits.running.runner.environment import Environment, Wheels
 from samebits.validating.report.model import TestedWheel
 
 
@@ -25,18 +26,21 @@ class Subject:
     identity: TestedWheel
     patches: tuple[Patch, ...]  # Those it claims. A stock wheel is held to its version's whole set.
     lacks: tuple[str, ...]  # The rest that have cases, as in a wheel of an earlier revision.
-    stock: Stock
+    stock: Stock  # The control. An add-on is also installed beside it.
     is_from_source: bool
+    has_cuda: bool
 
     @classmethod
     def of(cls, project: Project, path: Path, control: Stock | None = None) -> "Subject":
         provenance = Provenance.read(path)
-        version = WheelName.of(path.name).version
-        release = release_of(project, version)
+        name = WheelName.of(path.name)
+        release = release_of(project, name.as_det)
         claims = provenance.patch_set.patches if provenance else []
         is_from_source = provenance is not None and provenance.source is not None
-        route: Route = "source" if is_from_source else "overlay"
-        patches = [p for p in patches_for(project, release) if p.manifest.has_form(route)]
+        routes: list[Route] = ["overlay", "source"] if is_from_source else ["overlay"]
+        patches = [
+            p for p in patches_for(project, release) if any(map(p.manifest.has_form, routes))
+        ]
         for claim in claims:
             if claim.name not in [patch.name for patch in patches]:
                 raise InputError(
@@ -52,13 +56,18 @@ class Subject:
         elif control is None and provenance is not None:
             control = provenance.stock or Stock.pinned(project, release)
         assert control is not None
+        if name.is_addon and control.name.version.public != release.version:
+            raise InputError(
+                f"{path.name} is for TensorFlow {release.version}, and not {control.filename}.",
+                "An add-on is tested beside its control, so name a wheel of its own release.",
+            )
         return cls(
             path,
             release,
             TestedWheel(
                 filename=path.name,
                 sha256=sha256,
-                version=str(version),
+                version=str(name.version),
                 stock_sha256=control.sha256,
                 patches=claimed,
             ),
@@ -66,11 +75,16 @@ class Subject:
             lacks=tuple(patch.name for patch in absent if patch.cases_path.is_file()),
             stock=control,
             is_from_source=is_from_source,
+            has_cuda=control.file is None or vendor.has_cuda(control.file),
         )
 
     @property
+    def is_addon(self) -> bool:
+        return WheelName.of(self.path.name).is_addon
+
+    @property
     def python(self) -> str:
-        return WheelName.of(self.path.name).python
+        return WheelName.of(self.stock.filename if self.is_addon else self.path.name).python
 
     @property
     def ops(self) -> list[str]:
@@ -78,12 +92,17 @@ class Subject:
 
     def control(self, project: Project, cache: Cache) -> "Subject":
         """The wheel that it was made from. For a build from source, its version's official one."""
-        return Subject.of(project, self.stock.file or stock_wheel(self.stock, cache))
+        return Subject.of(project, self._stock_wheel(cache))
 
-    @property
-    def pins(self) -> tuple[str, ...]:
-        """A wheel of ours must bring its own. A stock wheel needs them in order to import."""
-        return () if self.identity.patches else self.release.pins
+    def wheels(self, cache: Cache) -> Wheels:
+        """A +det wheel must bring its own pins. A stock wheel needs them in order to import."""
+        if self.is_addon:
+            return Wheels(self._stock_wheel(cache), self.stock.sha256, self.release.pins, self.path)
+        pins = () if self.identity.patches else self.release.pins
+        return Wheels(self.path, self.identity.sha256, pins)
 
     def environment(self, project: Project, cache: Cache, cuda: bool = False) -> Environment:
-        return kept.environment(project, cache, self.path, self.identity.sha256, self.pins, cuda)
+        return kept.environment(project, cache, self.wheels(cache), cuda)
+
+    def _stock_wheel(self, cache: Cache) -> Path:
+        return self.stock.file or stock_wheel(self.stock, cache)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from samebits.building.apply.anchors.matching import EditError, only
+from samebits.model.patchset.hooks import Hook
 from samebits.model.patchset.parts import Edit
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -16,16 +17,7 @@ def apply_edit(source: str, edit: Edit) -> str:
     # Not str.splitlines, which also splits where Python does not, such as at a form feed.
     lines = io.StringIO(source, newline="").readlines()
     module = parse(source, "is in a file that does not parse")
-    scope: ast.Module | _Function = module
-    if edit.function:
-        functions = list(_functions(scope))
-        _, scope = only(
-            [(name, node) for name, node in functions if name == edit.function],
-            lambda match: (match[1].lineno, match[0]),
-            edit.function,
-            [(node.lineno, name) for name, node in functions],
-        )
-
+    scope = _function(module, edit.function) if edit.function else module
     if missing := [name for name in edit.needs if name not in _imports(module)]:
         raise EditError(f"needs the name {missing[0]}, which the file does not import")
 
@@ -43,6 +35,27 @@ def apply_edit(source: str, edit: Edit) -> str:
             _insert(lines, statement, block, after=edit.after is not None)
     parse("".join(lines), "gives code that does not parse")
     return "".join(lines)
+
+
+def check_hook(source: str, hook: Hook) -> None:
+    target = _function(parse(source, "is in a file that does not parse"), hook.function)
+    known = [node.arg for node in ast.walk(target.args) if isinstance(node, ast.arg)]
+    if missing := [name for name in hook.parameters if name not in known]:
+        raise EditError(f"has no parameter {missing[0]}. It has {', '.join(known) or 'none'}")
+
+
+def check_callee(source: str, name: str) -> None:
+    _function(parse(source, "is in a file that does not parse"), name)
+
+
+def _function(module: ast.Module, wanted: str) -> _Function:
+    functions = list(_functions(module))
+    return only(
+        [(name, node) for name, node in functions if name == wanted],
+        lambda match: (match[1].lineno, match[0]),
+        wanted,
+        [(node.lineno, name) for name, node in functions],
+    )[1]
 
 
 def _insert(lines: list[str], statement: ast.stmt, block: str, after: bool) -> None:

@@ -33,7 +33,10 @@ def watch() -> None:
 def _describe() -> None:
     is_on = os.environ.get("TF_DETERMINISTIC_OPS", "").lower() in ("1", "true")
     is_on = is_on or getattr(config, "is_op_determinism_enabled", bool)()
-    ours = tf.determinism.status() if hasattr(tf, "determinism") else None
+    try:
+        ours = tf.determinism.status()
+    except (AttributeError, RuntimeError):  # There is none, or it is for another TensorFlow.
+        ours = None
     patches = {"active": ours.patches, "skipped": ours.skipped} if ours else {}
     journal.note("tensorflow", version=tf.__version__, is_on=is_on, is_ours=bool(ours), **patches)
 

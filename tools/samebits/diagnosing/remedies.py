@@ -1,0 +1,10 @@
+"""The advice that `rerun` and `audit` share."""
+
+from samebits.model.release.table import Release
+
+SWITCH = "TF_DETERMINISTIC_OPS=1"
+
+
+def how_to_get_patches(release: Release) -> str:
+    """An add-on suits one release alone, so this names the whole version."""
+    return f"install the add-on that `make addon TF={release.version}` builds"
