@@ -7,7 +7,8 @@ _HOST = [
     "-fPIC",
     "-fvisibility=hidden",
     "-fopenmp-simd",
-    "-fno-trapping-math",  # Lets selects vectorize. No value changes.
+    "-fno-math-errno",  # These two let square roots and selects vectorize.
+    "-fno-trapping-math",  # No value changes.
     "-fwrapv",  # Integer sums wrap, as stock's do.
     "-fno-sized-deallocation",  # manylinux2014's libstdc++ lacks it.
     "-Wall",

@@ -54,7 +54,7 @@ def test_it_has_the_runtime_and_does_not_wrap_its_own_kernels(built):
         tf.determinism.enable(1)
         status, wrapped = tf.determinism.status(), {op for op, _ in _samebits.tallies()}
         assert {"parallel-map-random", "crop-and-resize-grad"} < set(status.patches)
-        assert "ScatterNd" in wrapped and "CropAndResizeGradImage" not in wrapped
+        assert "SparseBincount" in wrapped and "CropAndResizeGradImage" not in wrapped
         print(list(tf.data.Dataset.range(99).map(lambda _: tf.random.normal([]), 8)))
     """
     environment = subject.environment(Project.own(), Cache.of_user())

@@ -57,7 +57,7 @@ class Installed:
     stock_environment: Environment
 
     @classmethod
-    def create(cls, line, folder, kind):
+    def create(cls, line, folder, kind="wheel"):
         project, cache = Project.own(), Cache.of_user()
         subject = Subject.of(project, build(line, folder, kind))
         sides = (subject, subject.control(project, cache))

@@ -82,7 +82,8 @@ def test_it_is_small_and_pip_adds_and_removes_only_its_own_files(addon, tmp_path
     assert list(packages.glob("*")) == []
     without = check([python, "-c", script], env=variables()).stdout.split()
     added = {"__future__", "samebits_tensorflow", "samebits_tensorflow.imports"}
-    assert set(with_it) - set(without) == added
+    # Python 3.8 needs the last two in order to read any .pth file.
+    assert set(with_it) - set(without) - {"_bootlocale", "_locale"} == added
 
 
 def test_a_model_trains_to_the_det_wheels_weights(addon, installed):
@@ -155,6 +156,15 @@ def test_it_works_with_tf_keras(install, tmp_path):
 
 
 @pytest.mark.slow
+def test_it_loads_beside_a_tensorflow_cpu_that_lacks_cudas_symbols(install, tmp_path):
+    addon = install("2.3", "addon")
+    name = Stock.of_row(addon.release.row).name
+    cpu = index.download(Cache.of_user(), "tensorflow-cpu", name.version, name.python, tmp_path)
+    command = [sys.executable, "-m", "samebits", "matrix", "--wheel", addon.wheel, "--control", cpu]
+    check([*command, "--cell", "Resize*/oracle"], env=variables())
+
+
+@pytest.mark.slow
 def test_its_matrix_passes_beside_tensorflow_cpu_in_another_python(install, tmp_path):
     addon = install(NEWEST, "addon")
     version = Stock.of_row(addon.release.row).name.version
@@ -162,6 +172,7 @@ def test_its_matrix_passes_beside_tensorflow_cpu_in_another_python(install, tmp_
     command = [sys.executable, "-m", "samebits", "matrix", "--wheel", addon.wheel, "--json"]
     command += ["--control", cpu, "--out", tmp_path]
     finished = subprocess.run(command, env=variables(), capture_output=True, text=True)
+    assert finished.stdout, finished.stderr
     report = json.loads(finished.stdout)
     assert report["complete"]
     assert {cell["device"] for cell in report["cells"]} == {"cpu"}

@@ -133,6 +133,18 @@ def test_tensorflows_own_call_is_on_every_line(installed):
     run(installed, script)
 
 
+def test_hooks_reach_raw_ops_and_are_installed_once(installed):
+    script = """
+        import importlib
+        restore = tf.raw_ops.DeserializeIterator.__wrapped__
+        code = restore.__code__
+        assert any(name.startswith("_samebits") for name in code.co_names)
+        importlib.reload(tf)
+        assert restore.__code__ is code and tf.determinism
+    """
+    run(installed, script)
+
+
 def test_a_skipped_patch_is_stock(installed):
     script = """
         os.environ["TF_DETERMINISM_SKIP"] = "resize-nearest-grad, parallel-map-random,"

@@ -17,6 +17,8 @@ def test_our_wheel_passes_and_stock_fails_beside_it(installed):
     assert {"u-net", "mask-r-cnn", "crop-and-resize-grad"} < report.verdicts.keys()
     assert report.hosts[0].devices["simulated-gpu"].kind == "simulated"
     narrowed = {cell.id.split("/")[1] for cell in report.cells if cell.axis == "isa"}
+    portable = [cell for cell in report.cells if cell.group == "portable"]
+    assert len({cell.case for cell in portable if cell.control_failed}) == 6
     assert narrowed == {f"cpu,isa={name}" for name in devices.instruction_sets()[:2]}
 
     # Not just one of each patch: every op could have failed on the simulator, and every image case.

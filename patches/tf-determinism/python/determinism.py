@@ -17,7 +17,7 @@ import numpy as np
 from tensorflow.python.eager import context
 from tensorflow.python.framework import config, constant_op, random_seed
 
-from . import bypasses, contents, seeding, settings, switch
+from . import bypasses, contents, library, seeding, settings, switch
 from .steps import keras_callback, set_step
 
 __all__ = ["Status", "enable", "keras_callback", "set_step", "status"]
@@ -36,15 +36,20 @@ class Status(NamedTuple):
     skipped: Tuple[str, ...]  # Those that TF_DETERMINISM_SKIP turned off.
     nondeterministic: Dict[str, str]  # Ops that differ or raise even so, and where.
     bypasses: Tuple[str, ...]  # "XLA", or "oneDNN" in its blocked layout, if seen to be on.
+    portable: bool
+    depends_on: Dict[str, str]  # The settings that change results. Empty in portable mode.
 
     def __str__(self) -> str:
-        on = "Determinism is on."
+        on = f"Determinism is on{', and portable' * self.portable}."
         off = "Determinism is off, so no patch is active. Call tf.determinism.enable()."
         sections = {
             "Active patches:": self.patches,
             f"Turned off by {switch.SKIP}:": self.skipped,
             "These can differ or raise even with determinism on:": [
                 f"{op}: {where}" for op, where in self.nondeterministic.items()
+            ],
+            "Results on the CPU repeat only with these the same:": [
+                f"{name}: {value}" for name, value in self.depends_on.items()
             ],
         }
         lines = [on if self.enabled else off]
@@ -54,7 +59,7 @@ class Status(NamedTuple):
         return "\n".join([*lines, *map(bypasses.describe, self.bypasses)])
 
 
-def enable(seed: Optional[int] = None) -> None:
+def enable(seed: Optional[int] = None, portable: bool = False) -> None:
     """Turns on all the determinism that this release has. Call it before any op runs.
 
     This enables op determinism and deterministic cuDNN, in this process and in those that it
@@ -63,11 +68,15 @@ def enable(seed: Optional[int] = None) -> None:
     Args:
       seed: From 0 to 2**32 - 1. It seeds Python's `random`, NumPy, TensorFlow and Keras.
         With None, their seeds stay as they are.
+      portable: Gives the same bits on every CPU, at any thread count, for the rest of the process.
+        An op that cannot promise that is then an error.
     """
     global _was_enabled
     if seed is not None:
         seed = _checked(seed)
     switch.skipped()
+    if portable or switch.is_set(switch.PORTABLE):
+        settings.go_portable()
     if not _was_enabled:
         for problem in _beyond_repair():
             logging.getLogger("tensorflow").warning("tf.determinism.enable: %s", problem)
@@ -79,6 +88,8 @@ def enable(seed: Optional[int] = None) -> None:
 
 def status() -> Status:
     """Lists the active patches, the nondeterministic ops, and what can bypass a patch."""
+    settings.check()
+    is_portable = switch.is_portable
     bypasses.look_at_process()
     jit = {"XLA"} if context.context()._optimizer_jit else set()
     skipped = switch.skipped()
@@ -94,7 +105,9 @@ def status() -> Status:
         patches=tuple(filter(switch.is_active, patches)),
         skipped=tuple(sorted(skipped)),
         nondeterministic=dict(sorted(gaps.items())),
-        bypasses=tuple(sorted(bypasses.seen | jit)),
+        bypasses=tuple(sorted(bypasses.seen | jit)) * (not is_portable),
+        portable=is_portable,
+        depends_on={} if is_portable else _machine(),
     )
 
 
@@ -106,6 +119,16 @@ def enable_op_determinism() -> None:
         settings.on_enable()
     # The versions that lack the call read these. Before 2.1, stock knows only the second.
     os.environ.update(TF_DETERMINISTIC_OPS="1", TF_CUDNN_DETERMINISTIC="1")
+
+
+def _machine() -> Dict[str, str]:
+    asked = context.context().intra_op_parallelism_threads
+    threads = asked or os.environ.get("TF_NUM_INTRAOP_THREADS") or len(os.sched_getaffinity(0))
+    return {
+        "threads": str(threads),
+        "instruction set": library.instruction_set(),
+        "oneDNN": "on" if bypasses.is_onednn_on() else "off",
+    }
 
 
 def _drawn_state(shape: Any, dtype: Any) -> Any:

@@ -50,6 +50,10 @@ EXPORT void samebits_set_step(uint64_t digest, int unread_iterators) {
   GlobalStep().Set(digest);
 }
 
+EXPORT InstructionSet samebits_widest_instruction_set() {
+  return WidestInstructionSet();
+}
+
 // Returns false, and changes nothing, if the processor lacks that set.
 EXPORT bool samebits_use_instruction_set(InstructionSet set) {
   if (set > WidestInstructionSet()) return false;

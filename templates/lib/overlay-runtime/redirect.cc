@@ -13,6 +13,11 @@ namespace tensorflow {
 namespace deterministic {
 namespace {
 
+bool Matches(const char* name, const char* symbol) {
+  const bool is_mangled = strncmp(symbol, "_Z", 2) == 0;
+  return strncmp(name, symbol, strlen(symbol) + !is_mangled) == 0;
+}
+
 class Library {
  public:
   explicit Library(const dl_phdr_info& info)
@@ -54,7 +59,7 @@ class Library {
       if (ELF64_R_SYM(slot->r_info) == STN_UNDEF) continue;
       const char* name = names + symbols[ELF64_R_SYM(slot->r_info)].st_name;
       for (const Redirection& one : redirections) {
-        if (strncmp(name, one.symbol, strlen(one.symbol)) != 0) continue;
+        if (!Matches(name, one.symbol)) continue;
         void* stock = dlsym(dlopen(path_, RTLD_LAZY | RTLD_NOLOAD), name);
         if (stock == nullptr) continue;
         *one.stock = stock;

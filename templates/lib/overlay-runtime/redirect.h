@@ -14,7 +14,8 @@ struct Redirection {
         ours(reinterpret_cast<void*>(ours)),
         stock(reinterpret_cast<void**>(stock)) {}
 
-  // The start of a mangled name. Its end changes with the standard library.
+  // A C name, or the start of a mangled one, whose end changes with the
+  // standard library.
   const char* symbol;
   void* ours;
   void** stock;  // Set before `ours` can be called.

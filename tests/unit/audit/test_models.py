@@ -114,3 +114,21 @@ def test_a_wheel_with_an_unknown_determinism_error_fails(samebits, tmp_path, mon
     result = samebits("audit", wheel, "--json")
     states = [error["state"] for error in json.loads(result.out)["errors"]]
     assert (result.code, states) == (1, ["unknown", "unknown", "by design"])
+
+
+def test_portable_lists_what_that_mode_would_refuse(samebits):
+    real, imaginary = "type: DT_FLOAT", "type: DT_COMPLEX64"
+    fine = [node("MatMul", T=real), node("Reshape", T=imaginary), node("NoOp")]
+    fine += [node("Lgamma", T="type: DT_INT32"), node("VarHandleOp", dtype=real)]
+    refused = [node("Lgamma", T=real), node("RealDiv", T=imaginary), node("LRN")]
+    marks = "attr { key: '_XlaMustCompile' value { b: true } }"
+    compiled = f"library {{ function {{ signature {{ name: 'f' }} node_def {fine[0]} {marks} }} }}"
+
+    def run(nodes, more="", line="2.22"):
+        Path("graph.pbtxt").write_text("".join(f"node {one}" for one in nodes) + more)
+        return samebits("audit", "graph.pbtxt", "--tf", line, "--portable", "--json")
+
+    assert (run(fine).code, run(fine, line="2.8").code) == (0, 2)
+    result = run(fine + refused, compiled)
+    assert result.code == 1
+    assert [*json.loads(result.out)["unportable"]] == ["LRN", "Lgamma", "RealDiv", "XLA"]

@@ -5,7 +5,10 @@ MODULES = {
     "tensorflow.compat.v1.__init__": "",
     "tensorflow.compat.v1.config.experimental": "",
     "tensorflow.python.eager.context": "class Context:\n def ensure_initialized(self): return 1",
-    "tensorflow.python.framework.config": "def enable_op_determinism(): pass",
+    "tensorflow.python.framework.config": """
+        def enable_op_determinism(): pass
+        def disable_op_determinism(): pass
+    """,
     "tensorflow.python.client.session": """
         class BaseSession:
             def _do_call(self): return 2
@@ -43,6 +46,8 @@ def test_a_hook_with_no_target_leaves_stock_until_determinism_is_asked_for(
     ]:
         with pytest.raises(RuntimeError, match=r"has no tensorflow\.python\.gone\.function"):
             action()
+    tensorflow.python.framework.config.disable_op_determinism()
+    assert [op() for op in ops] == [1, 2, 3]
 
 
 def test_where_even_the_first_op_cannot_be_hooked_it_warns_at_once(modules, tensorflow, caplog):

@@ -72,6 +72,7 @@ def test_it_is_not_taken_for_a_tensorflow_nor_put_beside_another_release(samebit
         (["wheel", "--from-wheel", addon], "is an add-on"),
         (["matrix", "--wheel", addon, "--control", other], "is for TensorFlow 2.3.4, and not"),
         (["matrix", "--addon", "--src", tmp_path], "not for a checkout"),
+        (["publish", "2.3", "--addon", "--python", "3.7", "--index", "i"], "suits every Python"),
     ]:
         result = samebits(*command)
         assert (result.code, message in result.err) == (2, True), result.err

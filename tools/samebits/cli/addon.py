@@ -20,6 +20,6 @@ def addon(target: Target, out: Path, as_json: bool) -> str:
     """Build the add-on for TensorFlow version TF, and check that its kernels run.
 
     It is a small wheel that makes the official one deterministic, and changes none of its files.
-    It suits only that release, such as 2.3.4, in any Python and with or without CUDA.
+    It suits only that release, such as 2.3.4, in any Python from 3.7, with CUDA or without.
     """
     return build(replace(target, is_addon=True), out, as_json)

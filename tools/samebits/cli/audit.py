@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from samebits.cli.common import (
 )
 from samebits.diagnosing.audit import findings, graphs, wheels
 from samebits.diagnosing.remedies import SWITCH, how_to_get_patches
+from samebits.model.patchset.portable import PATCH
+from samebits.model.patchset.series import find
 from samebits.model.release.layout import Layout
 from samebits.model.release.table import release_of
 from samebits.model.release.wheel_name import WheelName
@@ -27,17 +30,22 @@ from samebits.model.release.wheel_name import WheelName
 @click.command()
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--tf", metavar="VERSION", help="The TensorFlow version that will run the model.")
+@click.option("--portable", is_flag=True, help="List the ops that portable mode would refuse.")
 @patches_option
 @offline_option
 @json_option
 @click.pass_obj
-def audit(project: Project, path: Path, tf: str | None, as_json: bool) -> None:
+def audit(project: Project, path: Path, tf: str | None, portable: bool, as_json: bool) -> None:
     """List the nondeterministic ops in a SavedModel or GraphDef, or account for a wheel's."""
     if (path.suffix == ".whl") == (tf is not None):
         needed = "Name the TensorFlow version that will run the model, as in --tf 2.3."
         raise click.UsageError("Leave out --tf: a wheel has its own version." if tf else needed)
+    if portable and tf is None:
+        raise click.UsageError("--portable is for a model, and not for a wheel.")
     if tf is None:
         _wheel(project, path, as_json)
+    elif portable:
+        _portability(project, path, tf, as_json)
     else:
         _model(project, path, tf, as_json)
 
@@ -55,8 +63,7 @@ def _model(project: Project, path: Path, tf: str, as_json: bool) -> None:
                 one.gradient_of or "",
                 one.stock,
                 f"patched by {one.patch}" if one.patch else f"open, {one.where}",
-                ascii(one.nodes[0][:100])[1:-1]
-                + f", and {len(one.nodes) - 1} more" * (len(one.nodes) > 1),
+                _first_of(one.nodes),
             )
             for one in found
         ]
@@ -68,6 +75,30 @@ def _model(project: Project, path: Path, tf: str, as_json: bool) -> None:
             f"No nondeterministic op found in {len(nodes)} nodes, for TensorFlow {release.line}."
         )
     raise click.exceptions.Exit(any(one.patch is None for one in found))
+
+
+def _portability(project: Project, path: Path, tf: str, as_json: bool) -> None:
+    release = release_for(project, tf)
+    if not find(project, PATCH).manifest.covers(release):
+        raise InputError(
+            f"TensorFlow {release.line} has no portable mode.", "Use 2.3, or 2.15 or newer."
+        )
+    nodes = graphs.nodes_in(path)
+    found = findings.unportable(project, nodes)
+    if as_json:
+        print_json(version=release.version, nodes=len(nodes), unportable=found)
+    elif found:
+        print_table(("NOT PORTABLE", "NODE"), [(op, _first_of(own)) for op, own in found.items()])
+        click.echo(
+            "\nThese raise in portable mode. Build them from other ops, and compile nothing."
+        )
+    else:
+        click.echo(f"All {len(nodes)} nodes can run in portable mode.")
+    raise click.exceptions.Exit(bool(found))
+
+
+def _first_of(nodes: Sequence[str]) -> str:
+    return ascii(nodes[0][:100])[1:-1] + f", and {len(nodes) - 1} more" * (len(nodes) > 1)
 
 
 def _wheel(project: Project, wheel: Path, as_json: bool) -> None:

@@ -48,15 +48,15 @@ def _flags_option(name: str, what: str) -> Callable[[Command], Command]:
 
 tf_argument = click.argument("tf", required=False)
 src_option = click.option("--src", metavar="DIR|URL", help="Patch this TensorFlow git checkout.")
-_WHEELS = [
-    click.option("--python", metavar="3.N", help="The wheel's Python, if not the usual one."),
-    click.option("--from-wheel", metavar="FILE", type=FILE, help="Patch this local wheel."),
-]
+_python = click.option("--python", metavar="3.N", help="The wheel's Python, if not the usual one.")
+_from_wheel = click.option(
+    "--from-wheel", metavar="FILE", type=FILE, help="Patch this local wheel."
+)
 # As one text, which is how make passes them.
 _versions = click.argument("tf", nargs=-1, callback=lambda _, __, words: " ".join(words))
-WHICH = [tf_argument, src_option, *_WHEELS]
-SEVERAL = [_versions, src_option, *_WHEELS]
-FROM_A_WHEEL = [_versions, *_WHEELS]
+WHICH = [tf_argument, src_option, _python, _from_wheel]
+SEVERAL = [_versions, src_option, _python, _from_wheel]
+FROM_A_WHEEL = [_versions, _from_wheel]
 addon_option = click.option(
     "--addon", "is_addon", is_flag=True, help="Use that version's add-on, not its +det wheel."
 )

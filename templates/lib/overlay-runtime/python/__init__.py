@@ -1,15 +1,22 @@
 """Internal: samebits' runtime. It is the same in a +det wheel, a source build and the add-on."""
 
 import importlib
+import os
 
-from . import api, contents, hooks, library, refusal
+from . import api, contents, hooks, library, refusal, switch
 from .library import tallies, use_instruction_set
 
 __all__ = ["start", "tallies", "use_instruction_set"]
 
+_has_started = False
+
 
 def start() -> None:
     """Call it once TensorFlow's modules are imported, and before any op runs."""
+    global _has_started
+    if _has_started:  # TensorFlow is being reloaded.
+        return
+    _has_started = True
     try:
         install = hooks.prepare(contents.HOOKS)
         library.load()
@@ -17,5 +24,7 @@ def start() -> None:
         refusal.refuse(f"{error}. Reinstall TensorFlow and samebits' wheel")
         return
     install()
+    if switch.is_set(switch.PORTABLE):  # TensorFlow may ask for its switch before any op runs.
+        os.environ["TF_DETERMINISTIC_OPS"] = "1"
     if contents.HAS_API:
         api.publish(importlib.import_module(".determinism", __name__))

@@ -22,10 +22,14 @@ def look_at_process() -> None:
         seen.add("XLA")
     if contents.HAS_NATIVE_ONEDNN and os.environ.get("TF_ENABLE_MKL_NATIVE_FORMAT") != "0":
         return
+    if is_onednn_on():
+        seen.add("oneDNN")
+
+
+def is_onednn_on() -> bool:
     # The binding has moved between versions, but importing TensorFlow always loads it.
     names = ("tensorflow.python.util._pywrap_util_port", "tensorflow.python._pywrap_util_port")
-    if any(name in sys.modules and sys.modules[name].IsMklEnabled() for name in names):
-        seen.add("oneDNN")
+    return any(name in sys.modules and sys.modules[name].IsMklEnabled() for name in names)
 
 
 def describe(name: str) -> str:

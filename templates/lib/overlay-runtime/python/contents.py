@@ -10,6 +10,9 @@ HAS_NATIVE_ONEDNN = False
 # Whether there is a tf.determinism.
 HAS_API = False
 
+# Whether there is a portable mode.
+HAS_PORTABLE_MODE = False
+
 # Those that users can name, with the ops that each overrides.
 PATCHES: Dict[str, Tuple[str, ...]] = {}
 

@@ -11,6 +11,7 @@ import functools
 import importlib
 import inspect
 import itertools
+import sys
 from types import CodeType, FunctionType
 from typing import Any, Callable, Dict, Iterable, Iterator, List, NamedTuple, Sequence, Tuple
 
@@ -49,7 +50,8 @@ def prepare(hooks: Iterable[Hook]) -> Callable[[], None]:
     """Finds every target, and returns what changes them. So it is all of them or none."""
     by_target: Dict[FunctionType, List[Hook]] = {}
     for hook in hooks:
-        by_target.setdefault(_target(hook), []).append(hook)
+        for name in {hook.function, *_raw_op_names(hook)}:
+            by_target.setdefault(_target(hook._replace(function=name)), []).append(hook)
     relays = {target: _relay(target, own) for target, own in by_target.items()}
 
     def install() -> None:
@@ -57,6 +59,12 @@ def prepare(hooks: Iterable[Hook]) -> Callable[[], None]:
             target.__code__ = code
 
     return install
+
+
+def _raw_op_names(hook: Hook) -> List[str]:
+    """An op's generated function has a copy for tf.raw_ops, under the op's own name."""
+    names = dir(sys.modules.get(hook.module)) if ".gen_" in hook.module else []
+    return [name for name in names if name.lower() == hook.function.replace("_", "")]
 
 
 def _target(hook: Hook) -> FunctionType:

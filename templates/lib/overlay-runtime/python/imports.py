@@ -10,26 +10,39 @@ if TYPE_CHECKING:
 
 
 class AfterImport:
-    """A finder for `sys.meta_path`, which lets those after it do the finding."""
+    """A finder for `sys.meta_path`, which lets the others do the finding."""
 
     def __init__(self, is_wanted: Callable[[str], object], act: Callable[[Any], None]) -> None:
         self._is_wanted = is_wanted
         self._act = act
+        self._asking: set[str] = set()  # The others may ask us in turn.
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if not self._is_wanted(name):
+        if name in self._asking or not self._is_wanted(name):
             return None
-        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
-        specs = (one.find_spec(name, path, target) for one in later if hasattr(one, "find_spec"))
-        spec: Any = next(filter(None, specs), None)
+        self._asking.add(name)
+        try:
+            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+            spec: Any = next(filter(None, (f.find_spec(name, path, target) for f in finders)), None)
+        finally:
+            self._asking.discard(name)
         if spec is not None and hasattr(spec.loader, "exec_module"):
-            execute = spec.loader.exec_module
-
-            def execute_and_act(module: Any) -> None:
-                execute(module)
-                # A loader may serve other modules too, and this one may have replaced itself.
-                if module.__name__ == name:
-                    self._act(sys.modules.get(name, module))
-
-            spec.loader.exec_module = execute_and_act
+            spec.loader = _Loader(spec.loader, self._act)
         return spec
+
+
+class _Loader:
+    """Stands in for a module's loader until the module runs."""
+
+    def __init__(self, loader: Any, act: Callable[[Any], None]) -> None:
+        self._loader = loader
+        self._act = act
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_loader"), name)
+
+    def exec_module(self, module: Any) -> None:
+        name = module.__name__
+        module.__loader__ = module.__spec__.loader = self._loader
+        self._loader.exec_module(module)
+        self._act(sys.modules.get(name, module))  # It may have replaced itself.

@@ -62,6 +62,11 @@ def tallies() -> Dict[Tuple[str, str], Tuple[int, int]]:
     return found
 
 
+def instruction_set() -> str:
+    """The widest that this processor has."""
+    return _INSTRUCTION_SETS[int(_library.samebits_widest_instruction_set())]
+
+
 def use_instruction_set(name: str) -> bool:
     """For tests. Returns False if this processor lacks it."""
     _library.samebits_use_instruction_set.restype = ctypes.c_bool

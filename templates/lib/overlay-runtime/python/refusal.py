@@ -19,7 +19,10 @@ _FIRST_OPS = [
         "refusal.check",
     ),
 ]
-_ENABLE = Hook("tensorflow.python.framework.config", "enable_op_determinism", "refusal.fail")
+_CALLS = [
+    Hook("tensorflow.python.framework.config", "enable_op_determinism", "refusal.fail"),
+    Hook("tensorflow.python.framework.config", "disable_op_determinism", "settings.on_disable"),
+]
 _API = ["enable", "enable_op_determinism", "keras_callback", "set_step", "status"]
 
 _message = ""
@@ -32,9 +35,9 @@ def refuse(problem: str) -> None:
     determinism = ModuleType("tensorflow.determinism")
     vars(determinism).update(dict.fromkeys(_API, fail))
     api.publish(determinism)
-    missed = [hook for hook in [*_FIRST_OPS, _ENABLE] if not _try(hook)]
-    # Old versions lack the call, and have just been given ours.
-    if set(missed) - {_ENABLE}:
+    missed = [hook for hook in [*_FIRST_OPS, *_CALLS] if not _try(hook)]
+    # Old versions lack the calls, and have just been given ours.
+    if set(missed) - set(_CALLS):
         logging.getLogger("tensorflow").warning("%s", _message)
 
 

@@ -6,6 +6,9 @@ from typing import FrozenSet, Optional
 from . import contents
 
 SKIP = "TF_DETERMINISM_SKIP"
+PORTABLE = "TF_DETERMINISM_PORTABLE"
+
+is_portable = False
 
 _set_by_call: Optional[bool] = None
 _settled_skips: Optional[FrozenSet[str]] = None
@@ -15,7 +18,11 @@ def is_on() -> bool:
     if _set_by_call is not None:
         return _set_by_call
     # Asking TensorFlow would make it cache the variable earlier than stock does.
-    return os.environ.get("TF_DETERMINISTIC_OPS", "").lower() in ("1", "true")
+    return is_set("TF_DETERMINISTIC_OPS") or is_set(PORTABLE)
+
+
+def is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() in ("1", "true")
 
 
 def set_by_call(on: bool) -> None:

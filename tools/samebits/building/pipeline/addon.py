@@ -15,7 +15,6 @@ from samebits.building.wheel.pack import pack_addon
 from samebits.building.wheel.provenance import Provenance
 from samebits.model.patchset.parts import RUNTIME
 from samebits.model.patchset.series import patches_for
-from samebits.model.release.stock import stock_wheel
 from samebits.model.release.wheel_name import ADDON, WheelName
 from samebits.running.runner import kept
 from samebits.running.runner.environment import Wheels
@@ -61,7 +60,7 @@ class Addon:
     def _make(self, folder: Path, flags: BazelFlags) -> Path:
         overlay, name = self.overlay, self.name
         stock, patch_set = overlay.stock, overlay.patch_set
-        base = stock_wheel(stock, overlay.cache)
+        base = overlay.base()
         added = additions(overlay.project, overlay.cache, stock, base, patch_set, flags)
         own = {path: text.encode() for path, text in patch_set.addon.items()}
         own["imports.py"] = added[f"{RUNTIME}/imports.py"]

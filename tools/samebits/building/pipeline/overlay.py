@@ -8,6 +8,7 @@ from pathlib import Path
 
 from samebits.base import files, progress
 from samebits.base.cache import Cache
+from samebits.base.errors import InputError
 from samebits.base.project import DIST, Project
 from samebits.building.apply.check import check_private_ops
 from samebits.building.apply.plan import plan
@@ -22,7 +23,7 @@ from samebits.building.render.patch_set import PatchSet, label, render_patch_set
 from samebits.building.wheel.pack import pack
 from samebits.building.wheel.provenance import Provenance
 from samebits.model.patchset.series import left_out, patches_for
-from samebits.model.release import metadata
+from samebits.model.release import metadata, vendor
 from samebits.model.release.layout import Layout
 from samebits.model.release.stock import Stock, stock_wheel
 from samebits.model.release.table import Release, release_of
@@ -125,8 +126,18 @@ class Overlay:
         tree.export_series(folder / SERIES)
         return [*tree.log(), f"Applied to {folder}. The .patch files are in {folder / SERIES}."]
 
+    def base(self) -> Path:
+        wheel = stock_wheel(self.stock, self.cache)
+        if not vendor.has_cuda(wheel):
+            raise InputError(
+                f"{wheel.name} was built without CUDA, so it has no GPU kernels to patch.",
+                "Use a build with CUDA, which runs on CPUs too. "
+                "For the official tensorflow-cpu, use that release's add-on.",
+            )
+        return wheel
+
     def _make(self, folder: Path, flags: BazelFlags) -> Path:
-        base = stock_wheel(self.stock, self.cache)
+        base = self.base()
         added = additions(self.project, self.cache, self.stock, base, self.patch_set, flags)
         provenance = Provenance.of_overlay(self.version, self.patch_set, self.stock)
         with progress.step("Packing the wheel"):

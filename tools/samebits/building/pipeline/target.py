@@ -60,6 +60,8 @@ class Target:
                 "An add-on is for a wheel, and not for a checkout.",
                 "A wheel that samebits builds from source needs none.",
             )
+        if self.python:
+            raise InputError("One add-on suits every Python, so leave out --python, or PY=.")
         from samebits.building.pipeline.addon import Addon
         from samebits.building.pipeline.overlay import Overlay
 

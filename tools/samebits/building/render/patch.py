@@ -16,6 +16,7 @@ from samebits.building.render.overrides import edits_at
 from samebits.model.patchset.gaps import gaps_of
 from samebits.model.patchset.hooks import Hook
 from samebits.model.patchset.parts import PACKAGE, RUNTIME, Edit, Route
+from samebits.model.patchset.portable import portable_ops
 from samebits.model.patchset.series import Patch, patches_for
 from samebits.model.release.table import Release
 
@@ -62,6 +63,7 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
         "route": route,
         "cpu": cpu,
         "gaps": gaps_of(project, release),
+        "portable": portable_ops(project),
     }
     shared["since"] = lambda line: Version(release.line) >= Version(line)
     rendered: list[RenderedPatch] = []

@@ -10,6 +10,7 @@ from samebits.base.project import Project
 from samebits.diagnosing.audit.graphs import Node
 from samebits.model.patchset.gaps import gaps_of, unpatched
 from samebits.model.patchset.manifest import Fault
+from samebits.model.patchset.portable import portable_ops
 from samebits.model.patchset.series import patches_for, series
 from samebits.model.release.table import Release
 
@@ -19,6 +20,7 @@ _RANDOM = re.compile(
     r"Random(?!.*Grad|Dataset|IndexShuffle)\w+|(Parameterized)?TruncatedNormal|Multinomial"
     r"|\w+CandidateSampler|SampleDistortedBoundingBox\w*|Fractional(Avg|Max)Pool"
 )
+_EXACT_TYPE = re.compile(r"U?INT\d+|BOOL|STRING|RESOURCE|VARIANT")
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,20 @@ def in_model(project: Project, release: Release, nodes: Sequence[Node]) -> list[
         own = [n for n in by_op[op] if not (n.numbers.get("seed") or n.numbers.get("seed2"))]
         found.append(OpFinding(op, None, "unseeded", None, "with no seed", _names(own)))
     return [finding for finding in found if finding.nodes]
+
+
+def unportable(project: Project, nodes: Sequence[Node]) -> dict[str, tuple[str, ...]]:
+    """By op, the nodes that would raise in portable mode. Those under XLA go by "XLA"."""
+    table, found = portable_ops(project), defaultdict(list)
+    for node in nodes:
+        # A node that names no type may have floats by default.
+        rounds = not node.types or any(not _EXACT_TYPE.fullmatch(name) for name in node.types)
+        is_real = not any(name.startswith(("COMPLEX", "Q")) for name in node.types)
+        if node.is_compiled:
+            found["XLA"].append(node)
+        elif rounds and not table.allows(node.op, is_real):
+            found[node.op].append(node)
+    return {op: _names(own) for op, own in sorted(found.items())}
 
 
 def of_family(project: Project, release: Release, name: str) -> Account:

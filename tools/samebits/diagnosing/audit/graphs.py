@@ -36,9 +36,8 @@ _MESSAGES = {
 }
 _TYPES = "INVALID FLOAT DOUBLE INT32 UINT8 INT16 INT8 STRING COMPLEX64 INT64 BOOL QINT8 QUINT8"
 _TYPES += " QINT32 BFLOAT16 QINT16 QUINT16 UINT16 COMPLEX128 HALF RESOURCE VARIANT UINT32 UINT64"
-_INEXACT = {
-    n for n, name in enumerate(_TYPES.split()) if re.search("FLOAT|DOUBLE|COMPLEX|HALF", name)
-}
+_NAMES = dict(enumerate(_TYPES.split()))
+_INEXACT = {n for n, name in _NAMES.items() if re.search("FLOAT|DOUBLE|COMPLEX|HALF", name)}
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,7 @@ class Node:
     numbers: dict[str, int]  # Its integer and Boolean attributes. Defaults may be left out.
     is_inexact: bool  # Unless it says that its type is one whose sums have no order.
     is_compiled: bool  # Its function is marked for XLA.
+    types: frozenset[str]  # That its attributes name, such as FLOAT.
 
 
 def nodes_in(path: Path) -> list[Node]:
@@ -105,6 +105,9 @@ def _nodes(graph: Any) -> Iterator[Node]:
                 numbers={key: value.i or value.b for key, value in values.items()},
                 is_inexact=not types or types[0] % 100 in _INEXACT,
                 is_compiled=is_compiled,
+                types=frozenset(
+                    _NAMES.get(v.type % 100, "OTHER") for v in values.values() if v.type
+                ),
             )
 
 

@@ -36,6 +36,16 @@ class Case:
     ops: tuple[str, ...]  # Whose kernels must be seen to run.
     needs_control: bool
     output: int = field(default=0, kw_only=True)
+    golden: str | None = field(default=None, kw_only=True)
+    golden_key: str = field(default="", kw_only=True)  # If that is not its id.
+
+    @property
+    def is_portable(self) -> bool:
+        return isinstance(self.declared, Program) and self.declared.portable
+
+    @property
+    def golden_device(self) -> Device:
+        return "simulated-gpu" if is_exempt(self, "oracle", "cpu") else "cpu"
 
     def arguments(self) -> dict[str, Any]:
         return {}
@@ -52,11 +62,6 @@ class CallCase(Case):
     dtype: str
     attributes: Values
     sizes: Values
-    golden: str | None = field(default=None, kw_only=True)
-
-    @property
-    def golden_device(self) -> Device:
-        return "simulated-gpu" if is_exempt(self, "oracle", "cpu") else "cpu"
 
     def arguments(self) -> dict[str, Any]:
         drawn = functions.draw(self.folder, self.declared.inputs, self.id, self.dtype, self.sizes)
@@ -126,7 +131,10 @@ def _expand(
     for program in declarations.programs:
         if program.covers(release):
             name = program.name.replace("_", "-")
-            yield ProgramCase(name, patch or name, path.parent, program, program.ops, needs_control)
+            key = f"{name},tensorflow={release.line}"  # Its gradients' formulas change.
+            digest = golden.read(path.parent).get(key) if program.portable else None
+            common = (name, patch or name, path.parent, program, program.ops, needs_control)
+            yield ProgramCase(*common, golden=digest, golden_key=key)
 
 
 def _calls(folder: Path, calls: Calls, group: str, needs_control: bool) -> Iterator[CallCase]:

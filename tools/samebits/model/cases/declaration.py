@@ -76,6 +76,7 @@ class Calls(Declaration):
 class Program(Declaration):
     name: Name
     ops: tuple[Name, ...] = ()
+    portable: bool = False
 
 
 class Benchmarks(Ranged):

@@ -4,7 +4,6 @@ import re
 import zipfile
 from pathlib import Path
 
-from samebits.base.errors import InputError
 from samebits.model.release.layout import Layout
 from samebits.model.release.table import Release
 
@@ -21,12 +20,6 @@ def has_cuda(wheel: Path) -> bool:
 
 
 def as_built(release: Release, wheel: Path) -> Release:
-    if not has_cuda(wheel):
-        raise InputError(
-            f"{wheel.name} was built without CUDA, so it has no GPU kernels to patch.",
-            "Use a build with CUDA, which runs on CPUs too. "
-            "For the official tensorflow-cpu, build that release's add-on.",
-        )
     with zipfile.ZipFile(wheel) as archive:
         abi = int(_NEW_ABI in archive.read(Layout.of(wheel).framework))
     flags = tuple(f"{_ABI}{abi}" if flag.startswith(_ABI) else flag for flag in release.cxx_flags)

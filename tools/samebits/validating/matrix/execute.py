@@ -16,6 +16,7 @@ from samebits.model.cases.declaration import Device
 from samebits.running.runner.environment import Environment
 from samebits.running.runner.worker import (
     ONEDNN,
+    PORTABLE,
     SWITCH_ON,
     CrashedError,
     HungError,
@@ -44,6 +45,10 @@ class Job:
     side: Side
     case: Case
     setting: Setting
+
+    @property
+    def mode(self) -> Mapping[str, str]:
+        return PORTABLE if self.case.is_portable and self.side == "patched" else {}
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,7 @@ class Executor:
             name = f"{job.side}-{setting.device}-threads{setting.threads}-process{setting.process}"
             name += "-loaded" * setting.loaded + (f"-{setting.isa}" if setting.isa else "")
             name += f"-onednn-{setting.onednn}" if setting.onednn else ""
+            name += "-portable" * bool(job.mode)
             batches.setdefault(name, []).append(job)
 
         finished: queue.SimpleQueue[tuple[Job, Result] | BaseException] = queue.SimpleQueue()
@@ -151,7 +157,12 @@ class Executor:
         station = self.stations[job.side, job.setting.device]
         with Worker.start(
             station.environment,
-            {**station.variables, **SWITCH_ON, **ONEDNN.get(job.setting.onednn or "", {})},
+            {
+                **station.variables,
+                **SWITCH_ON,
+                **job.mode,
+                **ONEDNN.get(job.setting.onednn or "", {}),
+            },
             self.logs / f"{name}.log",
             threads=job.setting.threads,
             timeout=self.timeout,

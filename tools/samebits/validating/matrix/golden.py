@@ -16,13 +16,13 @@ def record(project: Project, cache: Cache, subject: Subject, name: str) -> list[
     cases = [
         case
         for case in catalog.of_patches(patches, subject.release)
-        if isinstance(case, catalog.CallCase)
+        if isinstance(case, catalog.CallCase) or case.is_portable
     ]
     if not cases:
         raise InputError(f"{subject.path.name} lacks {name}, or that patch has no [[calls]].")
     cells = [f"{case.id}/{case.golden_device}/oracle" for case in cases]
     found = digests_in(session.run(project, cache, subject, Selection(groups=[name], cells=cells)))
-    golden.add(cases[0].folder, found)
+    golden.add(cases[0].folder, {case.golden_key or case.id: found[case.id] for case in cases})
     return [case.id for case in cases if not case.golden]
 
 

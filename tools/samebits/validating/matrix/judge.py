@@ -41,7 +41,9 @@ class Judge:
         if cell.axis == "xla" and stock and _raise_alike(patched, stock):
             patched = Outcome(status="ok", message="not run: XLA refuses this op, on stock too")
         control_failed = False
-        if stock and cell.axis in _RERUN_AXES:
+        if stock and cell.case.is_portable:
+            control_failed = stock.status == "differs"
+        elif stock and cell.axis in _RERUN_AXES:
             control_failed = any(map(_is_refusal, self._runs(cell, "stock")))
             if stock.status == "differs":
                 control_failed = cell.setting.device != "simulated-gpu" or self._is_credible(cell)
@@ -158,7 +160,7 @@ class Judge:
 def _against_golden(cell: Cell, result: Array) -> Difference | None:
     """On one device only. The other cells hold every other run to this one."""
     case = cell.case
-    if not (cell.axis == "oracle" and isinstance(case, CallCase) and case.golden):
+    if not (cell.axis == "oracle" and case.golden):
         return None
     digest = compare.digest(result)[: len(case.golden)]
     if cell.setting.device != case.golden_device or digest == case.golden:

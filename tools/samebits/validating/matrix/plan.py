@@ -59,6 +59,8 @@ class Cell:
     @property
     def has_control(self) -> bool:
         """Stock cannot be told which instructions to use, and is expected to change with oneDNN."""
+        if self.case.is_portable:
+            return self.axis in ("threads", "onednn")
         return self.axis == "xla" or (
             self.case.needs_control and self.axis not in ("isa", "onednn")
         )
@@ -152,6 +154,9 @@ def _cells(
     case: Case, device: Device, count: int, selection: Selection, abilities: Abilities
 ) -> Iterator[Cell]:
     plain = Setting(device)
+    if case.is_portable:
+        yield from _portable_cells(case, abilities) if device == "cpu" else ()
+        return
     yield Cell(case, "oracle", plain, None)
     if device != "cpu" and not is_exempt(case, "oracle", "cpu"):
         yield Cell(case, "device", plain, ORACLE)
@@ -181,6 +186,18 @@ def _cells(
             yield Cell(case, "seed", replace(base, seed=seed), base)
         if device == "gpu":
             yield Cell(case, "load", replace(base, loaded=True, reruns=reruns), base)
+
+
+def _portable_cells(case: Case, abilities: Abilities) -> Iterator[Cell]:
+    """Each runs in a process of its own, and must have the bits of one run."""
+    plain = Setting("cpu")
+    yield Cell(case, "oracle", plain, None)
+    for number in THREADS[1:]:
+        yield Cell(case, "threads", replace(plain, threads=number), plain)
+    for isa in abilities.isas[-1:]:  # It needs AVX2.
+        yield Cell(case, "isa", replace(plain, isa=isa), plain)
+    for state in ("on", "off") if abilities.onednn else ():
+        yield Cell(case, "onednn", replace(plain, onednn=state), plain)
 
 
 def _cpu_cells(case: Case, plain: Setting, busy: Setting, abilities: Abilities) -> Iterator[Cell]:

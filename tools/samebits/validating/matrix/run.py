@@ -67,9 +67,7 @@ class Matrix:
         counts: dict[Device, int] = {"cpu": 1, "simulated-gpu": simulated, "gpu": len(gpus)}
         if not subject.has_cuda:
             if set(selection.devices) - {"cpu"}:
-                raise InputError(
-                    f"{subject.stock.filename} has no CUDA, so it runs only on the CPU."
-                )
+                raise InputError("This TensorFlow has no CUDA, so it runs only on the CPU.")
             counts |= {"simulated-gpu": 0, "gpu": 0}
         # The widest is every other cell's. So machines with and without AVX-512 share one plan.
         isas = [name for name in devices.instruction_sets() if name != "avx512"]

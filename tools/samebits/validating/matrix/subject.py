@@ -75,7 +75,7 @@ class Subject:
             lacks=tuple(patch.name for patch in absent if patch.cases_path.is_file()),
             stock=control,
             is_from_source=is_from_source,
-            has_cuda=control.file is None or vendor.has_cuda(control.file),
+            has_cuda=all(vendor.has_cuda(wheel) for wheel in filter(None, [path, control.file])),
         )
 
     @property
