@@ -113,7 +113,8 @@ class BatchNorm {
     cpu.ForEach(shape.channels, [&](int64_t c) {
       const float inverse = Inverse(variance[c]);
       doffset[c] = sums[c];
-      dscale[c] = sums[shape.channels + c] * inverse;
+      // An empty batch has no variance, and must not spoil the scale.
+      dscale[c] = count == 0 ? 0 : sums[shape.channels + c] * inverse;
       factor[c] = inverse * scale[c];
       level[c] = doffset[c] / count;
       slope[c] = dscale[c] * inverse / count;

@@ -30,19 +30,30 @@ Dims DimsOf(const Tensor& tensor) {
   return dims;
 }
 
-Call::~Call() {
+void Call::Finish() {
   for (const auto& one : to_narrow_) {
     const bool is_half = one.first.dtype() == DT_HALF;
     (is_half ? NarrowAll<Half> : NarrowAll<BFloat16>)(cpu, one.first,
                                                       one.second);
   }
+  to_narrow_.clear();
 }
 
 void* Call::Widened(const Tensor& tensor) {
-  if (!IsNarrow(tensor.dtype())) return DataOf<void>(tensor);
-  float* wide = static_cast<Cpu&>(cpu).Allocate<float>(tensor.NumElements());
-  const bool is_half = tensor.dtype() == DT_HALF;
-  (is_half ? WidenAll<Half> : WidenAll<BFloat16>)(cpu, tensor, wide);
+  const DataType type = tensor.dtype();
+  if (type == DT_FLOAT || type == DT_DOUBLE) return DataOf<void>(tensor);
+  float* wide = cpu.Allocate<float>(tensor.NumElements());
+  // A batched product may have one operand of bytes.
+  const auto widen = type == DT_HALF       ? WidenAll<Half>
+                     : type == DT_BFLOAT16 ? WidenAll<BFloat16>
+                     : type == DT_INT8     ? WidenAll<int8_t>
+                     : type == DT_UINT8    ? WidenAll<uint8_t>
+                                           : nullptr;
+  if (widen == nullptr) {
+    context->SetStatus(NotPortable(context->op_kernel().type_string()));
+  } else {
+    widen(cpu, tensor, wide);
+  }
   return wide;
 }
 

@@ -24,7 +24,10 @@ Dims DimsOf(const Tensor& tensor);
 class Call {
  public:
   explicit Call(OpKernelContext* context) : cpu(context), context(context) {}
-  ~Call();
+  ~Call() { Finish(); }
+
+  // Rounds the results that are half or bfloat16.
+  void Finish();
 
   const Tensor& operator[](int input) const { return context->input(input); }
 

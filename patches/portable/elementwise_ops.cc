@@ -206,6 +206,7 @@ UNARY(Sigmoid, Sigmoid(x));
 UNARY(Sin, Sin(x));
 UNARY(Softplus, Softplus(x));
 UNARY(Sqrt, std::sqrt(x));
+UNARY(Tan, Sin(x) / Cos(x));
 UNARY(Tanh, Tanh(x));
 BINARY(Maximum, (y > x) | (y != y) ? y : x);
 BINARY(Minimum, (y < x) | (y != y) ? y : x);

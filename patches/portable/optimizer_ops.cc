@@ -50,6 +50,7 @@ class Step {
     }
     rule_.Apply(call.cpu, call[gradient].NumElements(), values, scalars,
                 call.Input<T>(gradient));
+    call.Finish();
     return Status();
   }
 

@@ -148,6 +148,11 @@ def test_bad_shapes_are_errors_and_empty_ones_are_not(installed):
             y = tf.nn.depthwise_conv2d(empty, w[..., :1], [1] * 4, "SAME")
             y = tf.nn.softmax(tf.nn.conv2d(y, w, 2, "SAME"))
         assert not tape.gradient(y, [empty, w])[1].numpy().any()
+        with tf.GradientTape() as tape:
+            scale = ones([3])
+            tape.watch(scale)
+            y = tf.compat.v1.nn.fused_batch_norm(empty, scale, ones([3]))[0]
+        assert tape.gradient(y, scale).numpy().tolist() == [0, 0, 0]
     """
     run(installed, script, **PORTABLE)
 
@@ -172,6 +177,8 @@ def test_what_is_not_known_to_be_portable_is_an_error(installed):
             assert "Lgamma is not known to give the same bits" in error_of(action)
         chain = tf.function(lambda x: tf.exp(tf.atan(-x)) + 1)  # Grappler makes one op of three.
         assert "Atan is not known" in error_of(lambda: chain(x))
+        count = lambda: tf.raw_ops.RandomPoissonV2(shape=[1], rate=[3], seed=1)
+        assert "RandomPoissonV2 is not known" in error_of(count)
         z = tf.complex(x, x)
         assert "RealDiv is not known" in error_of(lambda: z / z)
         assert "Sum has no portable kernel for complex64" in error_of(lambda: tf.reduce_sum(z))

@@ -256,6 +256,7 @@ def functions():
         "Softplus": lambda x: np.logaddexp(0, x),
     }
     names = [*known, "Cos", "Exp", "Expm1", "Log", "Log1p", "Reciprocal", "Sin", "Sqrt", "Tanh"]
+    names += ["Tan"]
     edges = [0, -0.0, 1, -1, 2, -2, 3, 0.5, 10, 88.7, 709.7, 1e30, -1e30, np.inf, -np.inf, np.nan]
     for dtype in FLOATS:
         spread = np.ldexp(draw(20000, dtype=dtype), rng.randint(-30, 11, 20000))
@@ -319,6 +320,18 @@ def narrow_types():
             assert IS_STOCK or np.array_equal(found, tf.cast(op(*widened), dtype)), name
 
 
+def casts():
+    values = np.tile([-1e30, -300.5, -1.9, 0.9, 100.7, 300, 1e30, np.inf, np.nan], 9001)
+    for source, name in itertools.product(FLOATS, ["uint8", "int16", "int32", "int64"]):
+        limits = np.iinfo(name)
+        whole = [int(value) for value in np.nan_to_num(values[:9])]
+        wanted = [min(max(number, limits.min), limits.max) for number in whole] * 9001
+        assert IS_STOCK or tf.cast(values.astype(source), name).numpy().tolist() == wanted
+    if hasattr(raw, "BatchMatMulV3"):
+        a, b = tf.ones([1, 2, 3], "bfloat16"), tf.fill([1, 3, 2], np.int8(-2))
+        record("bytes", lambda: raw.BatchMatMulV3(x=a, y=b, Tout="bfloat16"))
+
+
 def stock_kernels():
     """Their vector bodies and scalar tails must agree, since threads move the line between them."""
     edges = np.float32([0, -0.0, 1, -1, 0.5, 2.5, 1e-20, -1e-20, 1e-30, 6, np.inf, np.nan])
@@ -358,6 +371,8 @@ def stock_kernels():
         "MaxPool": lambda x: tf.nn.max_pool2d(x, 3, 2, "SAME"),
         "AvgPool3D": lambda x: tf.nn.avg_pool3d(x[None], 3, 2, "SAME"),
         "MaxPool3D": lambda x: tf.nn.max_pool3d(x[None], 3, 2, "SAME"),
+        "MirrorPad": lambda x: tf.pad(x, [[0, 0], [9, 9], [9, 9], [0, 0]], "REFLECT"),
+        "SparseSegmentMean": lambda x: tf.sparse.segment_mean(rows(x), ids, np.sort(ids)),
         "Cumsum": lambda x: tf.cumsum(x, 1),
         "Cumprod": lambda x: tf.math.cumprod(1 + x / 9, 3),
         "Tile": lambda x: tf.tile(x, [2, 1, 3, 1]),
@@ -373,6 +388,15 @@ def stock_kernels():
             output = op(images)
         upstream = tf.constant(draw(*output.shape))
         record(name, lambda: [output, tape.gradient(output, images, upstream)])
+    colors = tf.reshape(abs(images), [6, 80, 160, 3])
+    record(
+        "hue", lambda: [tf.image.adjust_hue(colors, 0.3), tf.image.adjust_saturation(colors, 1.5)]
+    )
+    record("ResizeBicubic", lambda: tf.image.resize(images, [67, 55], "bicubic"))
+    weights, bins = draw(300000), rng.randint(9, size=300000)
+    record(
+        "DenseBincount", lambda: raw.DenseBincount(input=bins, size=np.int64(9), weights=weights)
+    )
     record("AdjustContrast", lambda: tf.image.adjust_contrast(images[..., :3], 1.5))
     for dtype in FLOATS:
         for op in (tf.random.stateless_normal, tf.random.stateless_truncated_normal):
@@ -386,6 +410,7 @@ np.seterr(all="ignore")
 for part in [products, convolutions, fusions, reductions, batch_norms, functions, steps]:
     part()
 narrow_types()
+casts()
 stock_kernels()
 with open(sys.argv[1], "wb") as file:
     saved = [

@@ -1,9 +1,8 @@
 """Internal: samebits' runtime. It is the same in a +det wheel, a source build and the add-on."""
 
 import importlib
-import os
 
-from . import api, contents, hooks, library, refusal, switch
+from . import api, contents, hooks, library, refusal, settings
 from .library import tallies, use_instruction_set
 
 __all__ = ["start", "tallies", "use_instruction_set"]
@@ -24,7 +23,6 @@ def start() -> None:
         refusal.refuse(f"{error}. Reinstall TensorFlow and samebits' wheel")
         return
     install()
-    if switch.is_set(switch.PORTABLE):  # TensorFlow may ask for its switch before any op runs.
-        os.environ["TF_DETERMINISTIC_OPS"] = "1"
     if contents.HAS_API:
         api.publish(importlib.import_module(".determinism", __name__))
+    settings.follow_portable_variable()  # A worker that only serves has no first op.

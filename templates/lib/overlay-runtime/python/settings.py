@@ -35,7 +35,7 @@ def on_session_run(config: Any) -> None:
 
 
 def check(jit: Optional[bool] = None) -> None:
-    _follow_portable_variable()
+    follow_portable_variable()
     # These are read at the first convolution.
     if switch.is_on() and any(os.environ.get(n) != v for n, v in contents.CUDNN.items()):
         os.environ.update(contents.CUDNN)
@@ -68,7 +68,7 @@ def go_portable() -> None:
     getattr(config, "enable_op_determinism", on_enable)()
 
 
-def _follow_portable_variable() -> None:
+def follow_portable_variable() -> None:
     if not switch.is_portable and switch.is_set(switch.PORTABLE):
         go_portable()
 
@@ -77,7 +77,7 @@ def _settle() -> None:
     """TensorFlow reads its settings once, before it makes a kernel, and so do we."""
     global ops_have_run
     if not ops_have_run:
-        _follow_portable_variable()
+        follow_portable_variable()
         library.leave_to_stock(switch.settle_skips())
         bypasses.look_at_process()
         ops_have_run = True

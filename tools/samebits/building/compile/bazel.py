@@ -55,8 +55,10 @@ def compile_library(
     startup += [f"--output_base={cache.path('bazel', key)}"]
     startup += ["--nosystem_rc", "--nohome_rc", "--bazelrc=bazelrc", *flags.startup]
     is_remote = any(flag.startswith("--remote_executor") for flag in flags.build)
-    # With the disk cache, going back to an earlier set of patches compiles nothing.
-    build = [f"--disk_cache={cache.path('bazel', f'actions-{key}')}"]
+    # With the disk cache, going back to an earlier set of patches compiles nothing. Nor does
+    # another wheel of this release, if its headers are the same.
+    actions = cache.path("bazel", f"actions-{patch_set.release.version}-all")
+    build = [f"--disk_cache={actions}"]
     # Bazel leaves cached objects in the cache, which may since have been dropped or changed.
     build += ["--experimental_remote_cache_eviction_retries=2"]
     build += ["--define=toolchain=whole"] if is_remote else []

@@ -81,7 +81,7 @@ def unportable(project: Project, nodes: Sequence[Node]) -> dict[str, tuple[str, 
         is_real = not any(name.startswith(("COMPLEX", "Q")) for name in node.types)
         if node.is_compiled:
             found["XLA"].append(node)
-        elif rounds and not table.allows(node.op, is_real):
+        elif not table.allows(node.op, rounds, is_real):
             found[node.op].append(node)
     return {op: _names(own) for op, own in sorted(found.items())}
 

@@ -16,10 +16,15 @@ class PortableOps(Document):
     replaced: tuple[_Glob, ...]
     exact: tuple[_Glob, ...]
     inert: tuple[_Glob, ...]
+    hidden: tuple[_Glob, ...]
 
-    def allows(self, op: str, is_real: bool) -> bool:
-        globs = [*self.inert, *(self.replaced + self.exact if is_real else ())]
-        return any(fnmatchcase(op, glob) for glob in globs)
+    def allows(self, op: str, rounds: bool, is_real: bool) -> bool:
+        def lists(*globs: str) -> bool:
+            return any(fnmatchcase(op, glob) for glob in globs)
+
+        if not rounds:
+            return not lists(*self.hidden)
+        return lists(*self.inert) or (is_real and lists(*self.replaced, *self.exact))
 
 
 def portable_ops(project: Project) -> PortableOps:
