@@ -21,7 +21,7 @@ def enclose({free}):
     {body}
   return {name}
 """
-_PASSED = {
+_PASSED: Dict[Any, str] = {
     inspect.Parameter.VAR_POSITIONAL: "*{0}",
     inspect.Parameter.KEYWORD_ONLY: "{0}={0}",
     inspect.Parameter.VAR_KEYWORD: "**{0}",
