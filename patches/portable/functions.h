@@ -192,7 +192,7 @@ T Pow(T base, T exponent) {
   };
   const bool is_real = is_whole(std::fabs(exponent));
   const bool is_odd = is_real & !is_whole(std::fabs(exponent) / 2);
-  const T magnitude = (size == 1) & (is_real | (base == 1)) ? 1 : power;
+  const T magnitude = ((size == 1) & (is_real | (base == 1))) ? 1 : power;
   const bool has_none = (base < 0) & (size <= Limits<T>::max()) & !is_real;
   return exponent == 0 ? 1
          : has_none    ? Limits<T>::quiet_NaN()

@@ -32,7 +32,7 @@ struct Extreme {
   }
   template <typename T>
   static T Combine(T a, T b) {
-    return (kSign > 0 ? b > a : b < a) | (b != b) ? b : a;
+    return ((kSign > 0 ? b > a : b < a) | (b != b)) ? b : a;
   }
 };
 
