@@ -11,7 +11,7 @@ from samebits import cli
 from samebits.base.cache import Cache
 from samebits.base.project import Project
 from samebits.building.compile import ptx
-from samebits.building.wheel.pack import LIBRARY
+from samebits.building.pipeline.additions import LIBRARY
 from samebits.running.simulator.machine import Simulator
 from tests.wheels.harness import check, official, variables
 

@@ -9,9 +9,9 @@ import pytest
 from samebits import cli
 from samebits.base.cache import Cache
 from samebits.building.compile import ptx
+from samebits.building.pipeline.additions import LIBRARY
 from samebits.building.pipeline.overlay import Overlay
 from samebits.building.wheel import archive
-from samebits.building.wheel.pack import LIBRARY
 from samebits.validating.matrix.execute import Station
 from samebits.validating.matrix.plan import Selection
 from samebits.validating.matrix.run import Matrix

@@ -1,8 +1,7 @@
 """The whole default matrix, on real wheels."""
 
-from samebits.base import digests
+from samebits.base import digests, processor
 from samebits.base.project import Project
-from samebits.validating.matrix import devices
 from samebits.validating.matrix.subject import Subject
 from samebits.validating.report import storage
 
@@ -19,7 +18,7 @@ def test_our_wheel_passes_and_stock_fails_beside_it(installed):
     narrowed = {cell.id.split("/")[1] for cell in report.cells if cell.axis == "isa"}
     portable = [cell for cell in report.cells if cell.group == "portable"]
     assert len({cell.case for cell in portable if cell.control_failed}) == 6
-    assert narrowed == {f"cpu,isa={name}" for name in devices.instruction_sets()[:2]}
+    assert narrowed == {f"cpu,isa={name}" for name in processor.instruction_sets()[:2]}
 
     # Not just one of each patch: every op could have failed on the simulator, and every image case.
     on_gpu = [cell for cell in report.cells if cell.device == "simulated-gpu"]

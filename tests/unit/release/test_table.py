@@ -20,7 +20,7 @@ def test_every_line_has_a_row_and_all_but_the_nightly_a_pin(project):
 
 def test_a_row_inherits_what_it_does_not_state(project):
     pins = {line: resolve(project, line).pins for line in ("2.5", "2.14", "2.21")}
-    assert pins == {"2.5": ("protobuf<3.21",), "2.14": ("numpy<2",), "2.21": ()}
+    assert pins == {"2.5": ("protobuf<3.21",), "2.14": ("numpy<2",), "2.21": ("numpy<2.6",)}
     assert resolve(project, "nightly").row.wheel is None
     assert resolve(project, "latest").line == NEWEST
 

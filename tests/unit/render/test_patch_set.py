@@ -53,7 +53,7 @@ def test_the_routes_differ_only_in_glue(project):
     [
         ("templates/lib/image-gather/gather.h", "0.5f", "0.25f"),
         ("templates/lib/overlay-runtime/patch.toml", "_samebits()", "_samebits(1)"),
-        ("templates/lib/overlay-runtime/patch.toml", "on_disable()", "on_enable()"),
+        ("patches/stateful-random/patch.toml", "on_finished(graph)", "on_finished(self)"),
         ("templates/addon/loader.py", "Starts", "Runs"),
         ("build/releases.toml", "protobuf<3.21", "protobuf<3.20"),
         ("build/bazel/rules.bzl", "-O2", "-O3"),

@@ -71,7 +71,7 @@ def load(path: Path, kind: type[D]) -> D:
     try:
         text = read_text(path)
         if (kind, text) not in _loaded:
-            _loaded[kind, text] = _validate(path, kind, tomllib.loads(text))
+            _loaded[kind, text] = validate(path, kind, tomllib.loads(text))
         return cast(D, _loaded[kind, text])
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
@@ -79,12 +79,12 @@ def load(path: Path, kind: type[D]) -> D:
 
 def load_json(path: Path, kind: type[D], mebibytes: int) -> D:
     try:
-        return _validate(path, kind, json.loads(read_text(path, mebibytes)))
+        return validate(path, kind, json.loads(read_text(path, mebibytes)))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not JSON: {error}") from None
 
 
-def _validate(path: Path, kind: type[D], value: object) -> D:
+def validate(path: Path, kind: type[D], value: object) -> D:
     try:
         return kind.model_validate(value)
     except ValidationError as error:

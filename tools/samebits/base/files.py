@@ -39,14 +39,14 @@ def staged(target: Path) -> Iterator[Path]:
         remove(staging)
 
 
-def require_writable(folder: Path) -> None:
+def require_writable(folder: Path, remedy: str = "Name another folder with --out.") -> None:
     """So that a long run does not end with nowhere to put its result."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         cause = f"Cannot write in {folder}: {error.strerror}."
-        raise InputError(cause, "Name another folder with --out.") from None
+        raise InputError(cause, remedy) from None
 
 
 def remove_abandoned(target: Path) -> None:

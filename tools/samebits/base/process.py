@@ -70,7 +70,9 @@ def serving(
             kill(child)
 
 
-def capture(command: Sequence[str], env: Mapping[str, str], stdout: Path, stderr: Path) -> int:
+def capture(
+    command: Sequence[str], env: Mapping[str, str], stdout: Path, stderr: Path
+) -> subprocess.Popen[bytes]:
     """Runs the user's own command, and ends whatever it leaves behind."""
     with stdout.open("wb") as out, stderr.open("wb") as err:
         child = subprocess.Popen(
@@ -87,7 +89,7 @@ def capture(command: Sequence[str], env: Mapping[str, str], stdout: Path, stderr
             os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
         finally:
             kill(child)
-    return child.returncode
+    return child
 
 
 def tail(path: Path, count: int) -> list[str]:

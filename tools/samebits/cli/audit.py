@@ -30,27 +30,32 @@ from samebits.model.release.wheel_name import WheelName
 @click.command()
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--tf", metavar="VERSION", help="The TensorFlow version that will run the model.")
+@click.option(
+    "--patched", is_flag=True, help="It has the add-on or is a +det wheel, so pass what they fix."
+)
 @click.option("--portable", is_flag=True, help="List the ops that portable mode would refuse.")
 @patches_option
 @offline_option
 @json_option
 @click.pass_obj
-def audit(project: Project, path: Path, tf: str | None, portable: bool, as_json: bool) -> None:
+def audit(
+    project: Project, path: Path, tf: str | None, patched: bool, portable: bool, as_json: bool
+) -> None:
     """List the nondeterministic ops in a SavedModel or GraphDef, or account for a wheel's."""
     if (path.suffix == ".whl") == (tf is not None):
         needed = "Name the TensorFlow version that will run the model, as in --tf 2.3."
         raise click.UsageError("Leave out --tf: a wheel has its own version." if tf else needed)
-    if portable and tf is None:
-        raise click.UsageError("--portable is for a model, and not for a wheel.")
+    if (portable or patched) and tf is None:
+        raise click.UsageError("--patched and --portable are for a model, and not for a wheel.")
     if tf is None:
         _wheel(project, path, as_json)
     elif portable:
         _portability(project, path, tf, as_json)
     else:
-        _model(project, path, tf, as_json)
+        _model(project, path, tf, patched, as_json)
 
 
-def _model(project: Project, path: Path, tf: str, as_json: bool) -> None:
+def _model(project: Project, path: Path, tf: str, patched: bool, as_json: bool) -> None:
     release = release_for(project, tf)
     nodes = graphs.nodes_in(path)
     found = findings.in_model(project, release, nodes)
@@ -61,20 +66,23 @@ def _model(project: Project, path: Path, tf: str, as_json: bool) -> None:
             (
                 one.op,
                 one.gradient_of or "",
-                one.stock,
-                f"patched by {one.patch}" if one.patch else f"open, {one.where}",
+                ascii(f"{one.stock} {one.where or ''}".strip()[:150])[1:-1],
+                f"patched by {one.patch}" if one.patch else "open",
                 _first_of(one.nodes),
             )
             for one in found
         ]
         print_table(("OP", "GRADIENT OF", f"STOCK {release.line}", "+DET", "NODE"), rows)
+        remedies = [one.remedy for one in found if one.remedy and not (patched and one.patch)]
         if any(one.patch for one in found):
-            click.echo(f"\nFor those patches, {how_to_get_patches(release)}, and set {SWITCH}.")
+            how = "" if patched else f"{how_to_get_patches(release)}, and "
+            remedies.append(f"For those patches, {how}set {SWITCH}")
+        click.echo("".join(f"\n{remedy}." for remedy in dict.fromkeys(remedies)))
     else:
         click.echo(
             f"No nondeterministic op found in {len(nodes)} nodes, for TensorFlow {release.line}."
         )
-    raise click.exceptions.Exit(any(one.patch is None for one in found))
+    raise click.exceptions.Exit(any(not (patched and one.patch) for one in found))
 
 
 def _portability(project: Project, path: Path, tf: str, as_json: bool) -> None:

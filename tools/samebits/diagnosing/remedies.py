@@ -3,6 +3,8 @@
 from samebits.model.release.table import Release
 
 SWITCH = "TF_DETERMINISTIC_OPS=1"
+SERIAL_LOOP = "Pass parallel_iterations=1 to the loop"
+SERIAL_MAP = "Leave out num_parallel_calls"
 
 
 def how_to_get_patches(release: Release) -> str:

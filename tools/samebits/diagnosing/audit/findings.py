@@ -8,8 +8,10 @@ from typing import Literal
 
 from samebits.base.project import Project
 from samebits.diagnosing.audit.graphs import Node
+from samebits.diagnosing.remedies import SERIAL_LOOP, SERIAL_MAP
 from samebits.model.patchset.gaps import gaps_of, unpatched
-from samebits.model.patchset.manifest import Fault
+from samebits.model.patchset.manifest import Fault, RandomPlace
+from samebits.model.patchset.parts import Ranged
 from samebits.model.patchset.portable import portable_ops
 from samebits.model.patchset.series import patches_for, series
 from samebits.model.release.table import Release
@@ -20,6 +22,12 @@ _RANDOM = re.compile(
     r"Random(?!.*Grad|Dataset|IndexShuffle)\w+|(Parameterized)?TruncatedNormal|Multinomial"
     r"|\w+CandidateSampler|SampleDistortedBoundingBox\w*|Fractional(Avg|Max)Pool"
 )
+_SEED = "Call tf.random.set_seed(N) before the model is built"
+_PLACES: dict[RandomPlace, tuple[str, str]] = {
+    "loops": ("parallel loop", SERIAL_LOOP),
+    "datasets": ("parallel dataset", SERIAL_MAP),
+    "xla": ("compiled function", "Use stateless random ops under XLA"),
+}
 _EXACT_TYPE = re.compile(r"U?INT\d+|BOOL|STRING|RESOURCE|VARIANT")
 
 
@@ -29,8 +37,9 @@ class OpFinding:
     gradient_of: str | None  # The model's own op, if it is that one's gradient that goes wrong.
     stock: Stock
     patch: str | None
-    where: str | None  # For a gap.
+    where: str | None
     nodes: tuple[str, ...]
+    remedy: str | None = None  # That needs no patch.
 
 
 @dataclass(frozen=True)
@@ -62,14 +71,31 @@ def in_model(project: Project, release: Release, nodes: Sequence[Node]) -> list[
     for patch in patches:
         fault = patch.manifest.stock
         found += meeting(patch.manifest.ops, fault, patch.name, None)
-        found += meeting(fault.under_xla, fault, patch.name, None, xla=True)
+        found += meeting(fault.under_xla, fault, patch.name, "under XLA", xla=True)
+        found += meeting(fault.through_cudnn, fault, patch.name, "through cuDNN")
+        for place, versions in fault.random_ops_in.items():
+            if Ranged(tensorflow=versions).covers(release):
+                found += _random_ops_in(place, patch.name, nodes)
     taken = {op for patch in patches for op in patch.manifest.ops}
     for gap in gaps_of(project, release):
         found += meeting([op for op in gap.ops if op not in taken], gap, None, gap.where)
+    for entry in unpatched(project).by_design:
+        found += meeting(entry.ops, entry, None, "by design")
     for op in filter(_RANDOM.fullmatch, sorted(by_op)):
         own = [n for n in by_op[op] if not (n.numbers.get("seed") or n.numbers.get("seed2"))]
-        found.append(OpFinding(op, None, "unseeded", None, "with no seed", _names(own)))
+        found.append(OpFinding(op, None, "unseeded", None, "with no seed", _names(own), _SEED))
     return [finding for finding in found if finding.nodes]
+
+
+def _random_ops_in(place: RandomPlace, patch: str, nodes: Sequence[Node]) -> Iterator[OpFinding]:
+    held = defaultdict(list)
+    for node in nodes:
+        if place in node.within and _RANDOM.fullmatch(node.op):
+            held[node.op, node.within[place]].append(node)
+    title, remedy = _PLACES[place]
+    for (op, holder), own in held.items():
+        where = f"in the {title} {holder}"
+        yield OpFinding(op, None, "nondeterministic", patch, where, _names(own), remedy)
 
 
 def unportable(project: Project, nodes: Sequence[Node]) -> dict[str, tuple[str, ...]]:
@@ -111,7 +137,7 @@ def _account(project: Project, release: Release, names_it: Callable[[Fault], boo
 def _meets(node: Node, fault: Fault) -> bool:
     stated = all(node.numbers.get(key) == value for key, value in fault.when.items())
     # A count of integers has no order, and yet stock refuses it. An update of any type has one.
-    has_order = node.is_inexact or node.op.endswith(("Bincount", "Update"))
+    has_order = node.is_inexact or node.op.endswith(("Bincount", "Update", "Ints"))
     return stated and has_order and node.inputs >= fault.least_inputs
 
 

@@ -11,6 +11,8 @@ from google.protobuf import descriptor_pb2, message_factory, text_format
 from google.protobuf.message import DecodeError
 
 from samebits.base.errors import InputError
+from samebits.diagnosing.audit import nesting
+from samebits.model.patchset.manifest import RandomPlace
 
 _MOST_BYTES = 1 << 31  # Protocol buffers' own limit.
 # The few fields that we read: each with its number, its type, and whether it repeats.
@@ -32,7 +34,14 @@ _MESSAGES = {
         "attr": (5, "Attribute", True),
     },
     "Attribute": {"key": (1, "string", False), "value": (2, "Value", False)},
-    "Value": {"i": (3, "int64", False), "b": (5, "bool", False), "type": (6, "Type", False)},
+    "Value": {
+        "list": (1, "List", False),
+        "i": (3, "int64", False),
+        "b": (5, "bool", False),
+        "type": (6, "Type", False),
+        "func": (10, "Signature", False),
+    },
+    "List": {"func": (9, "Signature", True)},
 }
 _TYPES = "INVALID FLOAT DOUBLE INT32 UINT8 INT16 INT8 STRING COMPLEX64 INT64 BOOL QINT8 QUINT8"
 _TYPES += " QINT32 BFLOAT16 QINT16 QUINT16 UINT16 COMPLEX128 HALF RESOURCE VARIANT UINT32 UINT64"
@@ -48,8 +57,12 @@ class Node:
     inputs: int
     numbers: dict[str, int]  # Its integer and Boolean attributes. Defaults may be left out.
     is_inexact: bool  # Unless it says that its type is one whose sums have no order.
-    is_compiled: bool  # Its function is marked for XLA.
+    within: dict[RandomPlace, str]  # The name of each such thing that runs it.
     types: frozenset[str]  # That its attributes name, such as FLOAT.
+
+    @property
+    def is_compiled(self) -> bool:
+        return "xla" in self.within
 
 
 def nodes_in(path: Path) -> list[Node]:
@@ -89,11 +102,9 @@ def _graphs(kind: str, data: bytes) -> list[Any]:
 
 
 def _nodes(graph: Any) -> Iterator[Node]:
-    bodies = [("", graph.node, False)]
-    for function in graph.library.function:
-        is_compiled = any(one.key == "_XlaMustCompile" and one.value.b for one in function.attr)
-        bodies.append((function.signature.name, function.node_def, is_compiled))
-    for name, nodes, is_compiled in bodies:
+    bodies = {"": graph.node} | {one.signature.name: one.node_def for one in graph.library.function}
+    holders = nesting.holders(bodies, graph.library.function)
+    for name, nodes in bodies.items():
         for node in nodes:
             values = {attribute.key: attribute.value for attribute in node.attr}
             types = [values[key].type for key in ("T", "Tparams", "dtype") if key in values]
@@ -104,7 +115,7 @@ def _nodes(graph: Any) -> Iterator[Node]:
                 inputs=sum(not source.startswith("^") for source in node.input),
                 numbers={key: value.i or value.b for key, value in values.items()},
                 is_inexact=not types or types[0] % 100 in _INEXACT,
-                is_compiled=is_compiled,
+                within=holders.get((name, node.name), {}),
                 types=frozenset(
                     _NAMES.get(v.type % 100, "OTHER") for v in values.values() if v.type
                 ),

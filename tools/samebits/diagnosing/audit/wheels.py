@@ -119,7 +119,7 @@ def _raised_in_python(archive: zipfile.ZipFile) -> Iterator[str]:
 
 def _atomics(library: Path, compilers: Path, scratch: Path) -> Iterator[tuple[str, str]]:
     command = [str(compilers / "bin/cuobjdump"), "--dump-ptx", str(library)]
-    if process.capture(command, os.environ, scratch / "ptx", scratch / "log") != 0:
+    if process.capture(command, os.environ, scratch / "ptx", scratch / "log").returncode:
         said = " ".join(process.tail(scratch / "log", 2))
         raise ToolError(f"Could not read the PTX in {library.name}: {said}")
     kernel = ""

@@ -1,141 +1,135 @@
-"""Lightly watched runs give the verdict. Further runs then locate the cause, and measure it."""
+"""Once two runs differ, further runs locate the cause. None is named that they did not show."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from samebits.base import progress
-from samebits.diagnosing.rerun import events, sources
+from samebits.diagnosing.rerun import events, sizes, sources, verdict
 from samebits.diagnosing.rerun.events import Cause
-from samebits.diagnosing.rerun.output import OutputDifference, first_difference
-from samebits.diagnosing.rerun.runs import Program, ProgramError, Run, Watch
+from samebits.diagnosing.rerun.program import Program, ProgramError, Watch
+from samebits.diagnosing.rerun.runs import Run
+from samebits.diagnosing.rerun.sizes import Sizes
 from samebits.diagnosing.rerun.sources import Source
+from samebits.diagnosing.rerun.verdict import Comparison
 
 _CLOSE_RUNS = 4  # At most, for each question.
-
-
-@dataclass(frozen=True)
-class TensorDifference:
-    elements: int
-    differing: int
-    largest: float | None  # Of the differences, if they are finite.
-    magnitude: float | None  # Of the largest element.
+_SERIAL_RUNS = 3
+_HASH_SEEDS = 6
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    runs: Sequence[Run]
     cause: Cause | None = None
-    output: OutputDifference | None = None
     unseeded: Sequence[Source] = ()
     vanished: bool = False  # Under close watching.
     trouble: str | None = None  # Why a later run gave no answer.
-    input_shapes: Sequence[tuple[int, ...]] = ()
-    shape: tuple[int, ...] | None = None
-    size: TensorDifference | None = None
-
-    @property
-    def repeats(self) -> bool:
-        return self.cause is None and self.output is None
+    sizes: Sizes | None = None
 
 
-def diagnose(program: Program, count: int, steps: int | None) -> Diagnosis:
-    runs = []
-    for number in range(count):
-        with progress.step(f"Run {number + 1} of {count}"):
-            runs.append(program.run(Watch(steps=steps)))
-    found = _compare(runs)
-    if found.repeats:
-        return found
+def diagnose(program: Program, seen: Comparison, steps: int | None) -> Diagnosis:
+    found = Diagnosis(seen.cause, seen.unseeded)
     try:
-        if found.cause:
+        if seen.cause and seen.cause.step:
             # A race need not show in the same step again.
-            found = _locate(program, found, min(filter(None, [steps, 2 * found.cause.step + 3])))
-        if found.cause is None or found.cause.kind in ("python", "data", "session"):
-            found = _try_fixed_hashes(program, found, steps)
+            watch = Watch(steps=min(filter(None, [steps, 2 * seen.cause.step + 3])))
+            found, close = locate(program, found, watch, watch)
+            found = _try_serial_loops(program, found, close, watch)
+            steps = seen.cause.step
+        if not found.unseeded and (found.cause is None or found.cause.is_from_outside):
+            found = replace(found, unseeded=_sources(program, seen, found, steps))
     except ProgramError as error:
         return replace(found, trouble=str(error))
     return found
 
 
-def _compare(runs: Sequence[Run]) -> Diagnosis:
-    first, *others = runs
-    causes = filter(None, (events.first_cause(first, other) for other in others))
-    differences = filter(None, (first_difference(first, other) for other in others))
-    return Diagnosis(
-        runs,
-        min(causes, key=lambda cause: cause.step, default=None),
-        min(differences, key=lambda one: (one.stream != "stdout", one.number), default=None),
-        sources.unseeded(runs),
-    )
-
-
-def _locate(program: Program, found: Diagnosis, steps: int) -> Diagnosis:
+def locate(program: Program, found: Diagnosis, *sides: Watch) -> tuple[Diagnosis, Run]:
     """Runs are added until two differ. Once that names an op, they are made again to measure it."""
     for _ in range(2):
         assert found.cause
         focus = found.cause.event.op, found.cause.event.line
-        seen = _until_different(program, Watch(close=True, steps=steps, focus=focus))
-        if seen is None:
-            return replace(found, vanished=found.cause.kind == "function")
-        cause, pair = seen
+        watches = (replace(side, close=True, focus=focus) for side in sides)
+        cause, pair = _until_different(program, *watches)
+        if cause is None:
+            return replace(found, vanished=found.cause.kind in ("function", "session")), pair[0]
         if cause.kind == "data" and sources.callbacks_differ(*pair):
             cause = replace(cause, kind="python")
-        if found.cause.kind != "function" and cause.step > found.cause.step:
-            is_another = (cause.event.op, cause.event.line) != focus
+        is_another = (cause.event.op, cause.event.line) != focus
+        if found.cause.kind not in ("function", "session") and cause.step > found.cause.step:
             if is_another:  # An earlier cause that did not show this time is still the first.
-                return found
+                break
             cause = replace(cause, step=found.cause.step)
-        found = _measured(replace(found, cause=cause), pair)
-        if (cause.event.op, cause.event.line) == focus:
+        found = replace(found, cause=cause, sizes=sizes.measure(cause, pair))
+        if not is_another:
             break
-    return found
+    return found, pair[0]
 
 
-def _until_different(program: Program, watch: Watch) -> tuple[Cause, tuple[Run, Run]] | None:
-    with progress.step(f"Watching every op in the first {watch.steps} steps"):
-        first = program.run(watch)
+def _until_different(
+    program: Program, ours: Watch, theirs: Watch
+) -> tuple[Cause | None, tuple[Run, Run]]:
+    with progress.step(f"Watching every op in the first {ours.steps} steps"):
+        first = program.run(ours)
         for _ in range(_CLOSE_RUNS - 1):
-            other = program.run(watch)
+            other = program.run(theirs)
             if cause := events.first_cause(first, other):
-                return cause, (first, other)
-    return None
+                break
+    return cause, (first, other)
 
 
-def _measured(found: Diagnosis, runs: Sequence[Run]) -> Diagnosis:
-    def load(digests: Sequence[str]) -> list[np.ndarray]:
-        paths = ([run.folder / f"{digest}.npy" for run in runs] for digest in digests)
-        kept = (next((path for path in own if path.exists()), None) for own in paths)
-        return [np.load(path, mmap_mode="r") for path in kept if path]
-
+def _try_serial_loops(program: Program, found: Diagnosis, close: Run, watch: Watch) -> Diagnosis:
+    """A loop's iterations take their draws in any order, so no one op is seen to differ."""
     assert found.cause
-    shapes = [array.shape for array in load(found.cause.event.inputs)]
-    pair = load(found.cause.digests or ())
-    found = replace(found, input_shapes=shapes, shape=pair[0].shape if pair else None, size=None)
-    if len(pair) < 2 or pair[0].shape != pair[1].shape or pair[0].dtype.kind == "S":
+    loops = close.notes("loop")
+    is_draw = "seed2=" in found.cause.event.settings
+    if not loops or (found.cause.kind in ("race", "data") and not is_draw):
         return found
-    ours, theirs = (array.astype(np.result_type(array, "float64")) for array in pair)
-    with np.errstate(all="ignore"):
-        differs = (ours != theirs) & ((ours == ours) | (theirs == theirs))
-        extremes = (abs(own).max(initial=0) for own in ((ours - theirs)[differs], ours))
-        largest, magnitude = (float(own) if np.isfinite(own) else None for own in extremes)
-    return replace(found, size=TensorDifference(ours.size, int(differs.sum()), largest, magnitude))
+    with progress.step("Trying again with one iteration of a loop at a time"):
+        first = program.run(serial := replace(watch, serial_loops=True))
+        if any(events.first_cause(first, program.run(serial)) for _ in range(_SERIAL_RUNS - 1)):
+            return found
+    event = events.Event(loops[0]["op"], "", loops[0]["line"], "", "", (), ())
+    return Diagnosis(Cause("loop", found.cause.step, event, None))
 
 
-def _try_fixed_hashes(program: Program, found: Diagnosis, steps: int | None) -> Diagnosis:
-    """Hashes are random in most programs, so they are blamed only if fixing them helps."""
-    is_python = bool(found.runs[0].notes("started"))
-    if not is_python or os.environ.get("PYTHONHASHSEED", "").isdigit():
-        return found
-    steps = found.cause.step if found.cause else steps
-    watch = Watch(steps=steps, variables={"PYTHONHASHSEED": "0"})
-    with progress.step("Trying again with PYTHONHASHSEED=0"):
-        fixed = _compare([program.run(watch) for _ in found.runs])
-    if found.cause:
-        helps = fixed.cause is None
-    else:
-        assert found.output
-        helps = fixed.output is None or fixed.output.number > found.output.number
-    return replace(found, unseeded=[Source("hash"), *found.unseeded]) if helps else found
+def _sources(
+    program: Program, seen: Comparison, found: Diagnosis, steps: int | None
+) -> list[Source]:
+    """Of a difference that began outside TensorFlow's ops, though every generator had its seed."""
+    first, other = seen.pair
+    if shared := sources.shared_by_threads(first, other):
+        return shared
+    if not first.notes("started"):
+        return []
+
+    def differs(one: Run, another: Run) -> bool:
+        if found.cause:
+            return events.first_cause(one, another) is not None
+        return verdict.compare(one, another).differs
+
+    if seen.computed_differs and first.readings:
+        with progress.step("Trying again with the same clocks"):
+            replays = ((run, program.run(Watch(steps=steps, replays=run))) for run in seen.pair)
+            if not any(differs(*pair) for pair in replays):
+                return [sources.clock(first)]
+    if not os.environ.get("PYTHONHASHSEED", "").isdigit():
+        with progress.step("Trying again with PYTHONHASHSEED set"):
+            if _follows_the_hash_seed(program, Watch(steps=steps, replays=first), differs):
+                return [Source("hash")]
+    return []
+
+
+def _follows_the_hash_seed(
+    program: Program, watch: Watch, differs: Callable[[Run, Run], bool]
+) -> bool:
+    """Two seeds give two results, and each gives its own again."""
+
+    def run(seed: int) -> Run:
+        return program.run(replace(watch, variables={"PYTHONHASHSEED": str(seed)}))
+
+    if differs(first := run(0), run(0)):
+        return False
+    for seed in range(1, _HASH_SEEDS):
+        if differs(first, other := run(seed)):
+            return not differs(other, run(seed))
+    return False

@@ -4,11 +4,11 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from samebits.diagnosing.rerun.runs import Run
 
-Kind = Literal["race", "unseeded-op", "data", "python", "function", "session", "state"]
+Kind = Literal["race", "unseeded-op", "loop", "data", "python", "function", "session", "state"]
 
 _OPAQUE = ""  # The digest of a handle or a variant.
 _FROM_A_GRAPH = "g"  # Begins a fingerprint, which cannot be matched with a digest from outside.
@@ -42,9 +42,14 @@ class Event(NamedTuple):
 @dataclass(frozen=True)
 class Cause:
     kind: Kind
-    step: int
+    step: int  # 0 in a thread or process that has no steps.
     event: Event
     digests: tuple[str, str] | None  # Of the tensor that differs, in each run.
+
+    @property
+    def is_from_outside(self) -> bool:
+        """The op only passed on what it was given."""
+        return self.kind in ("python", "data")
 
 
 def first_cause(one: Run, other: Run) -> Cause | None:
@@ -54,7 +59,7 @@ def first_cause(one: Run, other: Run) -> Cause | None:
         if left or right:
             step = min(filter(None, [step, other_step]))
             return _blame(step, left, right) if left else _blame(step, right, left)
-    return None
+    return _among_the_unpaced(one, other)
 
 
 def step_count(run: Run) -> int:
@@ -63,8 +68,24 @@ def step_count(run: Run) -> int:
 
 def _steps(run: Run) -> Iterator[tuple[int, Iterator[Event]]]:
     for step, lines in itertools.groupby(run.lines("events"), lambda line: line[0]):
-        rows = (row for _, rows in lines for row in rows)
-        yield step, (Event._make([*row[:5], tuple(row[5]), tuple(row[6])]) for row in rows)
+        yield step, (_event(row) for _, rows in lines for row in rows)
+
+
+def _event(row: Sequence[Any]) -> Event:
+    return Event._make([*row[:5], tuple(row[5]), tuple(row[6])])
+
+
+def _among_the_unpaced(*runs: Run) -> Cause | None:
+    """Other threads and processes run ahead and swap work, so only a total disagreement counts."""
+    answers: list[dict[object, dict[tuple[str, ...], Event]]] = [{}, {}]
+    for own, run in zip(answers, runs, strict=True):
+        for event in (_event(row) for note in run.lines("unpaced") for row in note["events"]):
+            own.setdefault(event.question, {}).setdefault(event.outputs, event)
+    for question, ours in answers[0].items():
+        if question in answers[1] and ours.keys().isdisjoint(answers[1][question]):
+            event = next(iter(ours.values()))
+            return Cause(_kind(event), 0, event, None)
+    return None
 
 
 def _unmatched(*sides: Iterable[Event]) -> tuple[list[Event], list[Event]]:
@@ -104,11 +125,12 @@ def _blame(step: int, ours: Sequence[Event], theirs: Sequence[Event]) -> Cause:
                     suspects.append(Cause("python", step, event, (own, its)))
                     break
         explained.update(event.outputs)
-    # With none, Python chose other ops, or other tensors for them.
+    # With none, Python chose other ops or other tensors, or a graph paired its values otherwise.
+    is_in_a_graph = any(digest.startswith(_FROM_A_GRAPH) for digest in ours[0].outputs)
     return min(
         suspects,
         key=lambda cause: _LAST_RESORTS.index(cause.kind) if cause.kind in _LAST_RESORTS else -1,
-        default=Cause("python", step, ours[0], None),
+        default=Cause("function" if is_in_a_graph else "python", step, ours[0], None),
     )
 
 

@@ -1,109 +1,181 @@
-"""A diagnosis, for a person and for a program."""
+"""An answer, for a person and for a program."""
 
 import linecache
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
-from samebits.diagnosing.rerun import events
-from samebits.diagnosing.rerun.diagnosis import Diagnosis
+from samebits.diagnosing.rerun import events, written
 from samebits.diagnosing.rerun.events import Cause
+from samebits.diagnosing.rerun.inquiry import Answer
+from samebits.diagnosing.rerun.output import OutputDifference, printable
 from samebits.diagnosing.rerun.remedy import dataset_suspect
+from samebits.diagnosing.rerun.sizes import Sizes
 from samebits.diagnosing.rerun.sources import Source
+from samebits.diagnosing.rerun.verdict import Comparison
+
+Rows = Iterator[tuple[str, str]]
 
 _GRADIENT = "gradient of "
+_MOST_LISTED = 10
 _KINDS = {
     "race": "A kernel gave different outputs for the same inputs",
     "unseeded-op": "A random op has no seed",
+    "loop": "The parallel iterations of a loop draw from one random op in any order",
     "data": "A tf.data pipeline produced different data",
     "python": "Python code passed different values to TensorFlow",
     "function": "A tf.function gave different results for the same inputs",
     "session": "Session.run gave different results for the same feeds",
     "state": "A variable, table or list held different contents",
 }
-_SOURCES = {"random": "Python's random", "numpy": "NumPy", "hash": "Python's hash randomisation"}
+_SOURCES = {
+    "random": "Python's random",
+    "numpy": "NumPy",
+    "hash": "Python's hash randomisation",
+    "clock": "A clock or a UUID decides the result",
+}
+_STAGES = {"unseeded": "with no seed", "unordered": "in any order", "parallel": "in parallel"}
 
 
-def as_lines(found: Diagnosis, remedy: str | None) -> Iterator[str]:
-    count = len(found.runs)
-    if found.repeats:
-        steps = events.step_count(found.runs[0])
-        what = "the output and every TensorFlow result were" if steps else "the output was"
-        yield f"The program repeats: {what} the same in {count} runs."
-        if not steps:
-            yield "No TensorFlow op was seen, so only what the program prints was compared."
-    else:
+def headline(answer: Answer) -> Iterator[str]:
+    """What is known as soon as the verdict is."""
+    verdict, varied, first = answer.verdict, answer.varied, answer.verdict.runs[0]
+    if answer.record:
+        yield f"The run {'differs from' if verdict.difference else 'matches'} {answer.record}."
+    elif varied.failed:
+        yield f"The program repeats here, but not with {varied.failed.title}."
+    elif verdict.difference:
         yield "The program does not repeat."
-        yield ""
-    rows = list(_cause(found, found.cause)) if found.cause else []
-    if found.output:
-        ours, theirs = (line or "(end of output)" for line in found.output.lines)
-        where = f"line {found.output.number} of {found.output.stream}"
-        rows += [("Output", f"The output first differs at {where}")]
-        rows += [("", f"< {ours}"), ("", f"> {theirs}")]
-    # Beside a kernel's race, they would only distract.
-    if found.cause is None or found.cause.kind not in ("race", "unseeded-op"):
-        rows += [("Unseeded", _source(source)) for source in found.unseeded]
-    if found.vanished:
-        rows += [("Note", "The op is unknown: the difference vanished once each op was watched")]
-        rows += [("", "Fusion or buffer reuse is the likely cause, as in AddN")]
-    if found.trouble:
-        rows += [("Note", "A follow-up run failed, so this diagnosis may be incomplete")]
-        rows += [("", line) for line in found.trouble.splitlines()]
-    rows += [("Fix", remedy)] if remedy else []
-    yield from (f"{label:13}{text}" for label, text in rows)
+    else:
+        where = " here, and may not elsewhere" * bool(varied.untried)
+        yield f"The program repeats{where}: {len(verdict.runs)} runs gave the same results."
+    if verdict.difference:
+        yield from ["", *_table(_evidence(verdict.difference))]
+    elif not first.notes("started"):
+        yield "No Python could be watched, so only its output and files were compared."
+    elif not (events.step_count(first) or any(first.lines("unpaced"))):
+        yield "No TensorFlow op was seen, so only its draws, output and files were compared."
 
 
-def as_fields(found: Diagnosis, remedy: str | None) -> dict[str, object]:
-    cause = found.cause
+def details(answer: Answer) -> Iterator[str]:
+    yield from _table(_explanation(answer) if answer.verdict.difference else _excused(answer))
+    yield from _table(("Same with", one.title) for one in answer.varied.passed)
+    yield from _table(("Not varied", why) for why in answer.varied.untried)
+    for name, pair in answer.settings.items():
+        then, now = ("not set" if value is None else value for value in pair)
+        yield from _table([("Setting", f"{name}: {then} in the record, and {now} here")])
+
+
+def as_fields(answer: Answer) -> dict[str, object]:
+    found, seen, varied = answer.diagnosis, answer.verdict.difference, answer.varied
+    cause, sizes = found.cause, found.sizes or Sizes()
+    text = _first_text(seen.texts) if seen else None
     return {
-        "repeats": found.repeats,
-        "runs": len(found.runs),
+        "repeats": answer.repeats,
+        "runs": len(answer.verdict.runs),
         "cause": cause
         and {
             "kind": cause.kind,
             "op": cause.event.op,
             "name": cause.event.name,
-            "step": cause.step,
+            "step": cause.step or None,
             "device": _device(cause),
             "line": cause.event.line.removeprefix(_GRADIENT),
             "is_gradient": cause.event.line.startswith(_GRADIENT),
-            "input_shapes": found.input_shapes,
-            "shape": found.shape,
-            "difference": found.size and asdict(found.size),
+            **asdict(sizes),
         },
-        "output": found.output and asdict(found.output),
+        "output": text and asdict(text),
+        "array": seen and seen.array and seen.array.stream,
+        "excused": [asdict(one) for one in answer.verdict.excused],
         "unseeded": [asdict(source) for source in found.unseeded],
         "vanished": found.vanished,
-        "trouble": found.trouble,
-        "remedy": remedy,
+        "trouble": answer.verdict.trouble or found.trouble,
+        "remedy": answer.remedy,
+        "varied": {
+            "same_with": [one.title for one in varied.passed],
+            "differs_with": varied.failed and varied.failed.title,
+            "untried": varied.untried,
+        },
+        "settings": answer.settings,
     }
 
 
-def _cause(found: Diagnosis, cause: Cause) -> Iterator[tuple[str, str]]:
+def _table(rows: Iterable[tuple[str, str]]) -> Iterator[str]:
+    return (f"{label:13}{printable(text)}" for label, text in rows)
+
+
+def _evidence(seen: Comparison) -> Rows:
+    if seen.cause:
+        where = f"step {seen.cause.step}" if seen.cause.step else "another thread or process"
+        yield "Tensors", f"They first differ in {where}"
+    if seen.array:
+        yield "File", f"{seen.array.stream} has different contents"
+    # A time that differs too would only mislead, and no replay has told it from the rest.
+    if (text := _first_text(seen.texts)) and not (seen.cause or seen.array):
+        yield "Output", f"The output first differs at line {text.number} of {text.stream}"
+        for sign, line in zip("<>", text.lines or (), strict=False):
+            yield "", f"{sign} {'(end of output)' if line is None else line}"
+
+
+def _first_text(texts: Sequence[OutputDifference]) -> OutputDifference | None:
+    return next(iter(texts), None)
+
+
+def _excused(answer: Answer) -> Rows:
+    excused = answer.verdict.excused
+    for one in excused[:_MOST_LISTED]:
+        yield "Excused", f"{one.stream} differs by {one.reason}, first at line {one.number}"
+    if more := len(excused[_MOST_LISTED:]):
+        yield "", f"And {more} more, which --json lists"
+
+
+def _explanation(answer: Answer) -> Rows:
+    found, first = answer.diagnosis, answer.verdict.runs[0]
+    cause = found.cause
+    # Beside a kernel's race, they would only distract.
+    sources = found.unseeded[:_MOST_LISTED] if cause is None or cause.is_from_outside else ()
+    stage = dataset_suspect(first) if cause and cause.kind == "data" else None
+    if cause:
+        yield "First cause", _KINDS[cause.kind]
+    for source in sources:
+        label = "Shared" if source.in_threads else "Clock" if source.name == "clock" else "Unseeded"
+        yield label, _source(source)
+    if stage:
+        yield "Dataset", f"It runs {stage['op']} {_STAGES[stage['fault']]}"
+        yield "", _quoted(stage["line"])
+    if cause and not (sources and cause.kind == "python"):  # That op only got the values first.
+        yield from _op(cause, found.sizes or Sizes())
+    if found.vanished:
+        yield "Note", "The op is unknown: the difference vanished once each op was watched"
+    elif not (sources or stage or answer.varied.failed) and (not cause or cause.is_from_outside):
+        yield "Note", "The cause is unknown. No generator, clock or hash seed accounts for it"
+        if created := [path for path in written.created(first) if os.path.exists(path)]:
+            yield "", f"Run 1 created {_shown(created[0])}, which was there for the later runs"
+    if trouble := answer.verdict.trouble or found.trouble:
+        yield "Note", "A follow-up run failed, so this diagnosis may be incomplete"
+        yield from (("", line) for line in trouble.splitlines())
+    if answer.remedy:
+        yield "Fix", answer.remedy
+
+
+def _op(cause: Cause, sizes: Sizes) -> Rows:
     event = cause.event
-    yield "First cause", _KINDS[cause.kind]
+    step = f", in step {cause.step}" if cause.step else ""
     device = f", on {_device(cause)}" if event.device else ""
-    yield "Op", f"{event.op}, in step {cause.step}{device}"
+    yield "Op", f"{event.op}{step}{device}"
     if event.name:
         yield "", event.name
     if event.line:
-        is_gradient = event.line.startswith(_GRADIENT)
-        yield (
-            "Gradient of" if is_gradient else "Called at",
-            _quoted(event.line.removeprefix(_GRADIENT)),
-        )
-    if found.input_shapes:
-        yield "Input shapes", ", ".join(map(_shape, found.input_shapes[:8]))
-    if (size := found.size) and found.shape is not None:
-        text = f"{size.differing} of {size.elements} elements of {_shape(found.shape)}"
+        label = "Loop at" if cause.kind == "loop" else "Called at"
+        label = "Gradient of" if event.line.startswith(_GRADIENT) else label
+        yield label, _quoted(event.line.removeprefix(_GRADIENT))
+    if sizes.input_shapes:
+        yield "Input shapes", ", ".join(str(list(shape)) for shape in sizes.input_shapes[:8])
+    if (size := sizes.difference) and sizes.shape is not None:
+        text = f"{size.differing} of {size.elements} elements of {list(sizes.shape)}"
         if size.largest is not None and size.magnitude is not None:
             text += f", by up to {size.largest:.2g} in values up to {size.magnitude:.2g}"
         yield "Difference", text
-    if cause.kind == "data" and (suspect := dataset_suspect(found)):
-        how = "in parallel" if suspect["seeded"] else "with no seed"
-        yield "Dataset", f"It runs {suspect['op']} {how}"
-        yield "", _quoted(suspect["line"])
 
 
 def _device(cause: Cause) -> str:
@@ -113,15 +185,15 @@ def _device(cause: Cause) -> str:
 def _source(source: Source) -> str:
     text = _SOURCES[source.name] + ", in a worker process" * source.in_worker
     text += ", whose seed changes between runs" * source.has_changing_seed
+    text += ", with one generator for several threads" * source.in_threads
     return f"{text}, at {_quoted(source.line)}" if source.line else text
 
 
 def _quoted(line: str) -> str:
     path, _, number = line.rpartition(":")
-    code = linecache.getline(path, int(number or 0)).strip()[:120]
-    shown = line.removeprefix(os.getcwd() + os.sep)
-    return f"{shown}: {code}" if code else shown
+    code = linecache.getline(path, int(number)).strip()[:120] if number.isdigit() else ""
+    return f"{_shown(line)}: {code}" if code else _shown(line)
 
 
-def _shape(shape: Sequence[int]) -> str:
-    return str(list(shape))
+def _shown(path: str) -> str:
+    return path.removeprefix(os.getcwd() + os.sep)

@@ -21,6 +21,7 @@ class Harmless(Fault):
 
 class ByDesign(Harmless):
     what: OneLine
+    ops: tuple[OpName, ...] = ()  # That show it in a graph.
 
 
 class Unpatched(Document):

@@ -1,6 +1,6 @@
 """The format of patch.toml."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from packaging.version import Version
 from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
@@ -22,6 +22,8 @@ from samebits.model.patchset.parts import (
 )
 from samebits.model.release.table import Line, Release
 
+RandomPlace = Literal["loops", "datasets", "xla"]
+
 
 class Proposal(Ranged):
     """What a pull request says, to readers who know nothing of samebits."""
@@ -40,6 +42,9 @@ class Fault(Model):
     kernels: tuple[OpName, ...] = ()  # The names of their GPU kernels' templates.
     errors: tuple[OneLine, ...] = ()  # A phrase from each message that refuses them.
     under_xla: tuple[OpName, ...] = ()  # Ops whose fault is in XLA's form of them.
+    through_cudnn: tuple[OpName, ...] = ()  # Ops whose fault is in the algorithm that cuDNN picks.
+    # Where one does not repeat even with a seed, and on which versions.
+    random_ops_in: dict[RandomPlace, Range] = Field(default_factory=dict)
     gradient_of: dict[OpName, tuple[OpName, ...]] = Field(default_factory=dict)
     when: dict[OpName, bool] = Field(default_factory=dict)  # Attributes that a node must state.
     least_inputs: PositiveInt = 1
@@ -74,9 +79,10 @@ class Manifest(Document, Ranged, Routed):
 
     @model_validator(mode="after")
     def _names_its_own_ops(self) -> Self:
+        elsewhere = {*self.stock.under_xla, *self.stock.through_cudnn}
         named = {
-            "op_ranges": [*self.op_ranges],
-            "gradient_of": [op for op in self.stock.gradient_of if op not in self.stock.under_xla],
+            "op_ranges": [op for op in self.op_ranges if op not in elsewhere],
+            "gradient_of": [op for op in self.stock.gradient_of if op not in elsewhere],
             "overrides": [op for override in self.overrides for op in override.ops],
         }
         for key, ops in named.items():
@@ -93,10 +99,14 @@ class Manifest(Document, Ranged, Routed):
         return self
 
     def narrowed(self, release: Release) -> Self:
-        """With only the ops that it overrides on this release."""
-        ranges = {op: Ranged(tensorflow=text) for op, text in self.op_ranges.items()}
-        ops = tuple(op for op in self.ops if op not in ranges or ranges[op].covers(release))
-        return self.model_copy(update={"ops": ops})
+        """With only the ops that it mends on this release."""
+
+        def own(ops: tuple[str, ...]) -> tuple[str, ...]:
+            ranges = (Ranged(tensorflow=self.op_ranges.get(op, "")) for op in ops)
+            return tuple(op for op, one in zip(ops, ranges, strict=True) if one.covers(release))
+
+        stock = self.stock.model_copy(update={"through_cudnn": own(self.stock.through_cudnn)})
+        return self.model_copy(update={"ops": own(self.ops), "stock": stock})
 
     def status(self, release: Release) -> str:
         if self.covers(release):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from samebits.base import progress
+from samebits.base import processor, progress
 from samebits.base.cache import Cache
 from samebits.base.errors import InputError
 from samebits.base.project import Project
@@ -15,7 +15,6 @@ from samebits.running.simulator.machine import Simulator
 from samebits.validating.bench import cpu, gpu
 from samebits.validating.bench.contenders import THREADS, Wheels
 from samebits.validating.bench.model import Results
-from samebits.validating.matrix import devices
 from samebits.validating.matrix.subject import Subject
 
 Part = Literal["cpu", "overhead", "growth", "simulated-gpu"]
@@ -63,7 +62,7 @@ def run(
         format=1,
         wheel=subject.identity,
         started=started,
-        cpu=devices.cpu_name(),
+        cpu=processor.name(),
         threads=THREADS,
         rounds=rounds,
         **found,

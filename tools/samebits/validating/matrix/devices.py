@@ -2,19 +2,10 @@
 
 import json
 import os
-import platform
-import re
 import sys
-from pathlib import Path
 
 from samebits.base import process
 from samebits.base.cache import Cache
-
-_INSTRUCTION_SETS = {
-    "sse2": set(),
-    "avx2": {"avx2"},
-    "avx512": {"avx512vl", "avx512bw", "avx512dq"},
-}
 
 # In a process of its own, which a broken driver cannot take us down with.
 _ASK_DRIVER = """
@@ -48,18 +39,3 @@ def real_gpus(cache: Cache) -> list[str]:
         remedy="To run without a real GPU, set CUDA_VISIBLE_DEVICES=-1.",
     )
     return list(json.loads(output.splitlines()[-1]))
-
-
-def cpu_name() -> str:
-    return f"{_about_cpu('model name') or platform.machine()}, {instruction_sets()[-1]}"
-
-
-def instruction_sets() -> list[str]:
-    """Those of our CPU kernels that this processor has, from the narrowest."""
-    flags = set(_about_cpu("flags").split())
-    return [name for name, needs in _INSTRUCTION_SETS.items() if needs <= flags]
-
-
-def _about_cpu(key: str) -> str:
-    found = re.search(rf"^{key}\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    return found[1] if found else ""

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
-from samebits.base import digests
+from samebits.base import digests, processor
 from samebits.base.cache import Cache
 from samebits.base.errors import InputError, ToolError
 from samebits.base.project import Project
@@ -20,7 +20,6 @@ from samebits.model.cases.declaration import Device
 from samebits.running.runner.worker import NO_GPU
 from samebits.running.simulator import terms
 from samebits.running.simulator.machine import Simulator
-from samebits.validating.matrix import devices
 from samebits.validating.matrix.execute import Executor, Job, Result, Side, Station
 from samebits.validating.matrix.judge import Judge, jobs_of
 from samebits.validating.matrix.plan import Abilities, Cell, Selection, plan, shard_of
@@ -70,7 +69,7 @@ class Matrix:
                 raise InputError("This TensorFlow has no CUDA, so it runs only on the CPU.")
             counts |= {"simulated-gpu": 0, "gpu": 0}
         # The widest is every other cell's. So machines with and without AVX-512 share one plan.
-        isas = [name for name in devices.instruction_sets() if name != "avx512"]
+        isas = [name for name in processor.instruction_sets() if name != "avx512"]
         can_choose = subject.identity.patches and not subject.is_from_source
         abilities = Abilities(isas if can_choose else (), release.onednn, release.xla)
         cells = plan(cases, counts, selection, abilities)
@@ -176,7 +175,7 @@ class Matrix:
             cores=len(os.sched_getaffinity(0)),
             onednn="default",
             devices={
-                "cpu": Presence(kind="real", name=devices.cpu_name()),
+                "cpu": Presence(kind="real", name=processor.name()),
                 "simulated-gpu": simulated if terms.is_allowed() else Presence(kind="absent"),
                 "gpu": gpu,
             },

@@ -4,7 +4,7 @@ import importlib.util
 import sys
 from typing import Any, Callable, Dict
 
-from . import journal, sources
+from . import clocks, draws, journal, names, writes
 
 
 class _AfterImport:
@@ -36,10 +36,16 @@ class _AfterImport:
 def start() -> None:
     if not journal.FOLDER:
         return
-    journal.note("started")
+    journal.begin()
+    for part in (names, clocks, writes):
+        part.watch()
     hooks = {
-        "random": sources.watch_random,
-        "numpy.random": sources.watch_numpy,
+        "datetime": clocks.watch_datetime,
+        "uuid": clocks.watch_uuid,
+        "tempfile": names.watch_tempfile,
+        "h5py": writes.watch_h5py,
+        "random": draws.watch_random,
+        "numpy.random": draws.watch_numpy,
         "tensorflow": _watch_tensorflow,
     }
     for name in hooks.keys() & sys.modules.keys():
@@ -48,8 +54,14 @@ def start() -> None:
 
 
 def _watch_tensorflow(tf: Any) -> None:
-    if hasattr(tf, "__version__") and not journal.is_worker():
-        from . import callbacks, eager, sessions
+    if hasattr(tf, "__version__"):
+        from tensorflow.python.lib.io import file_io
 
-        for part in (eager, sessions, callbacks):
+        from . import callbacks, configuration, datasets, eager, graphs, sessions
+
+        for part in (configuration, eager, sessions, callbacks, datasets):
             part.watch()
+        if journal.IS_CLOSE or journal.SETTINGS.get("serial_loops"):
+            graphs.watch()
+        if hasattr(file_io, "_pywrap_file_io"):
+            writes.watch_gfile(file_io._pywrap_file_io)

@@ -1,16 +1,14 @@
 """Watches every op and function that Python executes, at the one call that they all go through."""
 
-import os
 from contextlib import suppress
 from typing import Any, Dict, List, Sequence
 
-import tensorflow as tf
 from tensorflow.python.eager import context, core, execute, imperative_grad
-from tensorflow.python.framework import config
 
-from . import functions, journal, places, values
+from . import datasets, functions, journal, places, values, writes
 
 _BYTES_OF_VARIABLES_A_CALL = 4 << 20
+_PATH_INPUTS = {"SaveV2": 0, "MergeV2Checkpoints": 1, "WriteFile": 0}
 
 _runtime = getattr(execute, "pywrap_tfe", None) or execute.pywrap_tensorflow
 _execute, _execute_quickly = _runtime.TFE_Py_Execute, _runtime.TFE_Py_FastPathExecute
@@ -25,20 +23,6 @@ def watch() -> None:
     _runtime.TFE_Py_Execute = _watched
     _runtime.TFE_Py_FastPathExecute = _detour
     imperative_grad.imperative_grad = _differentiating
-    journal.before_exit.append(_describe)
-    if journal.IS_CLOSE:
-        functions.record_lines()
-
-
-def _describe() -> None:
-    is_on = os.environ.get("TF_DETERMINISTIC_OPS", "").lower() in ("1", "true")
-    is_on = is_on or getattr(config, "is_op_determinism_enabled", bool)()
-    try:
-        ours = tf.determinism.status()
-    except (AttributeError, RuntimeError):  # There is none, or it is for another TensorFlow.
-        ours = None
-    patches = {"active": ours.patches, "skipped": ours.skipped} if ours else {}
-    journal.note("tensorflow", version=tf.__version__, is_on=is_on, is_ours=bool(ours), **patches)
 
 
 def _detour(*arguments: Any) -> Any:
@@ -50,7 +34,7 @@ def _detour(*arguments: Any) -> Any:
 
 def _differentiating(*arguments: Any, **keywords: Any) -> Any:
     global _depth_of_gradients
-    if not (context.executing_eagerly() and journal.is_watching()):
+    if not (context.executing_eagerly() and journal.is_paced()):
         return _differentiate(*arguments, **keywords)
     _depth_of_gradients += 1
     try:
@@ -68,10 +52,12 @@ def _watched(handle: Any, device: str, name: Any, inputs: Any, attributes: Any, 
     op = name.decode() if isinstance(name, bytes) else name
     if op.startswith("__"):
         return _call(handle, device, op, inputs, attributes, count)
+    if op in _PATH_INPUTS:
+        writes.note(inputs[_PATH_INPUTS[op]]._numpy())
     outputs = _execute(handle, device, name, inputs, attributes, count)
     pairs = list(zip(attributes[::2], attributes[1::2])) if attributes else []
-    if "Dataset" in op:
-        functions.note_randomness(op, dict(pairs), places.here())
+    if "Dataset" in op or "SeedGenerator" in op:
+        datasets.note_stage(op, inputs, dict(pairs))
     results = list(outputs or ())
     if op.startswith("ResourceScatter"):
         results = _read(inputs[:1])
@@ -82,7 +68,8 @@ def _watched(handle: Any, device: str, name: Any, inputs: Any, attributes: Any, 
 
 def _call(handle: Any, device: str, name: str, inputs: Any, attributes: Any, count: int) -> Any:
     function = functions.named(name)
-    chosen = function.watched if journal.IS_CLOSE else name
+    is_close = journal.IS_CLOSE and journal.is_paced()
+    chosen = function.watched if is_close else name
     outputs = _execute(handle, device, chosen, inputs, attributes, count)
     # Variables keep a difference, so large ones need not be looked at after every call.
     variables = []
@@ -94,7 +81,7 @@ def _call(handle: Any, device: str, name: str, inputs: Any, attributes: Any, cou
     results = [tensor for tensor in outputs or () if tensor.dtype._type_enum != values.STRING]
     if results or variables:
         _record(function.kind, function.title, "", inputs, results + variables)
-    if journal.IS_CLOSE:
+    if is_close:
         functions.collect(device)
     if function.is_step and not _depth_of_gradients:
         journal.end_step()
@@ -116,6 +103,8 @@ def _read(tensors: Sequence[Any]) -> List[Any]:
 
 def _record(op: str, name: str, settings: str, inputs: Any, outputs: Sequence[Any]) -> None:
     line = places.here()
+    if line == places.IN_A_SUMMARY:
+        return
     tensors = [*inputs, *outputs]
     places.remember(op, tensors, line)
     digests = list(map(_digest, tensors))

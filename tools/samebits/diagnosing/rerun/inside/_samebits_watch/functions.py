@@ -2,22 +2,19 @@
 
 import base64
 import functools
-import itertools
 import os
 import re
-from typing import Any, Dict, Iterator, List, NamedTuple, Tuple
+from typing import Any, Iterator, List, NamedTuple
 
 from tensorflow.core.framework import function_pb2, tensor_pb2
 from tensorflow.python.eager import context
-from tensorflow.python.framework import kernels, ops, tensor_util
+from tensorflow.python.framework import tensor_util
 
-from . import journal, places, probes, values
+from . import graphs, journal, probes, values
 
 _REPORTS = os.path.join(journal.FOLDER, "reports")
 _ENDS_A_STEP = re.compile(r"(.*/)?(gradient_tape|gradients(_\d+)?)/.*")
-_PARALLEL = re.compile(r".*(ParallelMap|ParallelInterleave|MapAndBatch)Dataset.*")
 
-_graphs: List[Tuple[str, Dict[str, Any]]] = []
 _plans: List[probes.Plan] = []
 
 
@@ -35,42 +32,14 @@ class Function(NamedTuple):
         return _watched_copy(self.name)
 
 
-def record_lines() -> None:
-    method = "_create_op_internal" if hasattr(ops.Graph, "_create_op_internal") else "create_op"
-    create = getattr(ops.Graph, method)
-
-    @functools.wraps(create)
-    def creating(graph: Any, *arguments: Any, **keywords: Any) -> Any:
-        op, line = create(graph, *arguments, **keywords), places.here()
-        if graph not in places.by_graph:
-            places.by_graph[graph] = {}
-            _graphs.append((getattr(graph, "name", ""), places.by_graph[graph]))
-        places.by_graph[graph][op.name] = (op.type, line)
-        places.remember(op.type, [*op.inputs, *op.outputs], line)
-        return op
-
-    setattr(ops.Graph, method, creating)
-
-
 @functools.lru_cache(maxsize=None)
 def named(name: str) -> Function:
     is_step = any(
         _ENDS_A_STEP.fullmatch(node.name) or node.op.startswith("IteratorGetNext")
-        for node in _nodes(name)
+        for node in nodes(name)
     )
     kind = "XLA function" if probes.is_compiled(_definition(name)) else "tf.function"
     return Function(name, kind, is_step)
-
-
-def note_randomness(op: str, attributes: Dict[str, Any], line: str) -> None:
-    """Of a new dataset, whose own ops run out of our sight."""
-    names = [value.name for value in attributes.values() if hasattr(value, "add_to_graph")]
-    for node in itertools.chain.from_iterable(map(_nodes, names)):
-        if "seed2" in node.attr:
-            is_seeded = bool(node.attr["seed"].i or node.attr["seed2"].i)
-            is_parallel = bool(_PARALLEL.fullmatch(op))
-            journal.note("dataset", op=node.op, line=line, seeded=is_seeded, parallel=is_parallel)
-            return
 
 
 def collect(device: str) -> None:
@@ -90,7 +59,12 @@ def collect(device: str) -> None:
             journal.write(
                 [
                     [
-                        *(node.op, node.name, node.line, _placed(node.op, node.device or device)),
+                        *(
+                            node.op,
+                            node.name,
+                            node.line,
+                            probes.placed(node.op, node.device or device),
+                        ),
                         node.settings,
                         [digests[slot] for slot in node.inputs],
                         [digests[slot] for slot in node.outputs],
@@ -100,15 +74,6 @@ def collect(device: str) -> None:
             )
 
 
-@functools.lru_cache(maxsize=None)
-def _placed(op: str, asked: str) -> str:
-    """Where the placer is expected to put it, since a running function does not say."""
-    kinds = {kernel.device_type for kernel in kernels.get_registered_kernels_for_op(op).kernel}
-    if "CPU" in asked or "GPU" not in kinds or not context.num_gpus():
-        return "CPU:0"
-    return asked if "GPU" in asked else "GPU:0"
-
-
 def _definition(name: str) -> Any:
     """Empty on a line that does not give it out."""
     runtime = context.context()
@@ -116,11 +81,11 @@ def _definition(name: str) -> Any:
     return runtime.get_function_def(name) if is_known else function_pb2.FunctionDef()
 
 
-def _nodes(name: str) -> Iterator[Any]:
+def nodes(name: str) -> Iterator[Any]:
     for node in _definition(name).node_def:
         yield node
         for callee in probes.callees(node):
-            yield from _nodes(callee.name)
+            yield from nodes(callee.name)
 
 
 @functools.lru_cache(maxsize=None)
@@ -135,20 +100,7 @@ def _watched_copy(name: str) -> str:
             node.op = probes.CALLS[node.op]
             for callee in probes.callees(node):
                 callee.name = _watched_copy(callee.name)
-    _plans.append(probes.add(function, _lines(function), len(_plans), _REPORTS))
+    _plans.append(probes.add(function, graphs.lines(function), len(_plans), _REPORTS))
     function.signature.name += "_watched"
     context.context().add_function_def(function)
     return str(function.signature.name)
-
-
-def _lines(function: Any) -> Dict[str, str]:
-    """From the latest of the graphs that are most like it."""
-
-    def likeness(graph: Tuple[str, Dict[str, Any]]) -> Tuple[int, bool]:
-        title, made = graph
-        return sum(
-            node.name in made for node in function.node_def
-        ), title in function.signature.name
-
-    _, made = max(reversed(_graphs), key=likeness, default=("", {}))
-    return {name: line for name, (_, line) in made.items()}

@@ -12,6 +12,8 @@ from typing import Any, Dict, Iterable, Optional
 _LIBRARIES = (sysconfig.get_paths()["stdlib"] + os.sep, os.path.dirname(__file__), "<frozen")
 _INSTALLED = re.compile(r"/(site|dist)-packages/|/tensorflow/(python|_api|core)/|keras/src/")
 _GRADIENT = "gradient of "
+_SUMMARIES = ("/summary_v2.py", "/summary_ops_v2.py")
+IN_A_SUMMARY = "summary:0"  # Its ops may work on times. The file that it writes is compared.
 
 
 class Recent:
@@ -37,15 +39,17 @@ _by_tensor = Recent()
 by_graph: "weakref.WeakKeyDictionary[Any, Dict[str, Any]]" = weakref.WeakKeyDictionary()
 
 
-def here() -> str:
+def here(frame: Optional[FrameType] = None) -> str:
     """Such as "train.py:12", or "" if none of the user's code is on the stack."""
-    frame: Optional[FrameType] = sys._getframe(1)
+    frame = frame or sys._getframe(1)
     while frame is not None:
         code = frame.f_code
-        if _is_users(code.co_filename):
+        if is_users(code.co_filename):
             line = _original(frame)
             if line:
                 return line
+        elif code.co_filename.endswith(_SUMMARIES):
+            return IN_A_SUMMARY
         elif code.co_name in ("_gradient_function", "_GradientsHelper"):
             line = _forward(frame.f_locals)
             if line:
@@ -56,7 +60,7 @@ def here() -> str:
 
 def is_importing_a_library() -> bool:
     frame: Optional[FrameType] = sys._getframe(1)
-    while frame is not None and not _is_users(frame.f_code.co_filename):
+    while frame is not None and not is_users(frame.f_code.co_filename):
         if frame.f_code.co_filename.startswith("<frozen importlib"):
             return True
         frame = frame.f_back
@@ -71,7 +75,7 @@ def remember(op: str, tensors: Iterable[Any], line: str) -> None:
 
 
 @functools.lru_cache(maxsize=None)
-def _is_users(path: str) -> bool:
+def is_users(path: str) -> bool:
     return not (path.startswith(_LIBRARIES) or _INSTALLED.search(path))
 
 
@@ -93,6 +97,6 @@ def _original(frame: FrameType) -> Optional[str]:
             lines = getattr(caller.f_locals.get("converted_f"), "ag_source_map", {})
             if (path, number) in lines:
                 path, number = lines[path, number].loc[:2]
-                return f"{path}:{number}" if _is_users(path) else None
+                return f"{path}:{number}" if is_users(path) else None
         caller = caller.f_back
     return None if "ag__" in frame.f_code.co_freevars else f"{path}:{number}"

@@ -1,10 +1,12 @@
 """Makes a function fingerprint its ops' tensors, and report them in one line at each call."""
 
+import functools
 import hashlib
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Union
 
 import numpy as np
-from tensorflow.python.framework import dtypes, op_def_registry, tensor_util
+from tensorflow.python.eager import context
+from tensorflow.python.framework import dtypes, kernels, op_def_registry, tensor_util
 
 from . import values
 
@@ -13,7 +15,7 @@ CALLS = {
     **dict.fromkeys(["PartitionedCall", "StatefulPartitionedCall"], "StatefulPartitionedCall"),
     **{prefix + op: op for op in ("If", "While", "Case") for prefix in ("", "Stateless")},
 }
-_ONLY_PASS_ON = {"Identity", "IdentityN", "Const", *CALLS}
+ONLY_PASS_ON = {"Identity", "IdentityN", "Const", *CALLS}
 _UINT8 = dtypes.uint8.as_datatype_enum
 
 
@@ -49,14 +51,27 @@ def add(function: Any, lines: Dict[str, str], number: int, path: str) -> Plan:
     for node in probes.live_nodes():
         outputs = probes.outputs_of(node)
         op = probes.title(node)
-        if op not in _ONLY_PASS_ON and values.counts(op, map(probes.type_of, outputs)):
+        if op not in ONLY_PASS_ON and values.counts(op, map(probes.type_of, outputs)):
             inputs = [name for name in node.input if name[0] != "^"]
             line = lines.get(node.name, "")
             slots = [probes.slot(name, values.is_in_focus(op, line)) for name in inputs + outputs]
             split = len(inputs)
-            own = values.settings((key, _number(value)) for key, value in node.attr.items())
+            own = settings(node)
             nodes.append(Node(op, node.name, line, node.device, own, slots[:split], slots[split:]))
     return probes.report(nodes, number, path)
+
+
+@functools.lru_cache(maxsize=None)
+def placed(op: str, asked: str) -> str:
+    """Where the placer is expected to put it, since a running graph does not say."""
+    kinds = {kernel.device_type for kernel in kernels.get_registered_kernels_for_op(op).kernel}
+    if "CPU" in asked or "GPU" not in kinds or not context.num_gpus():
+        return "CPU:0"
+    return asked if "GPU" in asked else "GPU:0"
+
+
+def settings(node: Any) -> str:
+    return values.settings((key, _number(value)) for key, value in node.attr.items())
 
 
 def _number(value: Any) -> Any:

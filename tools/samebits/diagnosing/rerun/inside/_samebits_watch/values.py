@@ -32,8 +32,12 @@ def digest(value: Any) -> str:
     return own.hexdigest()[:16]
 
 
+def is_ignored(op: str) -> bool:
+    return bool(_IGNORED.fullmatch(op))
+
+
 def counts(op: str, output_types: Iterable[int]) -> bool:
-    if _IGNORED.fullmatch(op):
+    if is_ignored(op):
         return False
     gives_numbers = any(kind not in (STRING, RESOURCE, VARIANT) for kind in output_types)
     return gives_numbers or bool(_KEEPS_ITS_INPUTS.fullmatch(op))

@@ -1,0 +1,59 @@
+"""Traces a word in a run's output to something that the run was seen to be given."""
+
+import re
+import time
+
+from samebits.diagnosing.rerun.runs import Run
+
+_WORD = re.compile(rb"\d\d:\d\d:\d\d(?:[.,]\d+)?|\d{10}\.\d+|\w+|\S")
+_NUMBER = re.compile(rb"0x[0-9a-f]{1,16}|(?<!\d)\d{1,19}(?!\d)")
+_NAME_LENGTH = 8  # Of those that tempfile chooses.
+_MAPPED = 1 << 40  # Below this, an address could be any number.
+_NEAR = 1 << 36
+
+CLOCK, PROCESS, ADDRESS, NAME = "a clock", "a process id", "an address", "a temporary name"
+
+
+class Incidentals:
+    def __init__(self, run: Run, replayed: Run | None = None) -> None:
+        started = run.notes("started")
+        self._ids = {run.pid, *(own for note in started for own in note["ids"])}
+        addresses = (own for note in started for own in note["addresses"])
+        self._regions = {own // _NEAR for own in addresses if own > _MAPPED}
+        self._names = {note["name"].encode() for note in run.lines("names")}
+        spans = [own.span for own in (run, replayed) if own]
+        seconds = [one for began, ended in spans for one in range(int(began), int(ended) + 1)]
+        self._times = {b"%d" % second for second in seconds} | {
+            time.strftime("%H:%M:%S", fields(second)).encode()
+            for second in seconds
+            for fields in (time.localtime, time.gmtime)
+        }
+
+    def traced(self, word: bytes) -> tuple[bytes, str | None]:
+        """The word without what was traced in it, and what that was."""
+        if word[:8] in self._times or word.partition(b".")[0] in self._times:
+            return b"", CLOCK
+        for start in range(len(word) - _NAME_LENGTH + 1) if self._names else ():
+            if word[start : start + _NAME_LENGTH] in self._names:
+                return word[:start] + word[start + _NAME_LENGTH :], NAME
+        for found in _NUMBER.finditer(word):
+            number = int(found[0], 16 if b"x" in found[0] else 10)
+            is_near = not self._regions.isdisjoint(number // _NEAR + step for step in (-1, 0, 1))
+            if is_near or number in self._ids:
+                return word[: found.start()] + word[found.end() :], ADDRESS if is_near else PROCESS
+        return word, None
+
+
+def excuses(lines: tuple[bytes, bytes], sides: tuple[Incidentals, Incidentals]) -> set[str]:
+    """What the lines differ by. Empty unless every word that differs is traced, in both."""
+    ours, theirs = _WORD.findall(lines[0]), _WORD.findall(lines[1])
+    if len(ours) != len(theirs):
+        return set()
+    found = set()
+    for own, its in zip(ours, theirs, strict=True):
+        if own != its:
+            rest, reason = sides[0].traced(own)
+            if reason is None or sides[1].traced(its) != (rest, reason):
+                return set()
+            found.add(reason)
+    return found
