@@ -13,6 +13,8 @@ from samebits.model.release.stock import Stock
 from samebits.model.release.table import pinned_row, resolve
 
 ROOT = Project.own().root
+# Each is named for the verdict that `rerun` must give it.
+PROGRAMS = sorted((ROOT / "tests/programs").glob("*.py"))
 NEWEST = pinned_row(Project.own()).line
 
 

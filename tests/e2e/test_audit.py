@@ -24,6 +24,17 @@ for name, as_text in [("graph.pb", False), ("graph.pbtxt", True)]:
     tf.io.write_graph(graph, os.environ["OUT"], name, as_text)
 """
 
+SAVE_A_LOOP = """
+import os
+import tensorflow as tf
+
+tf.random.set_seed(1)
+module = tf.Module()
+noisy = lambda rows: tf.map_fn(lambda row: row + tf.random.uniform([]), rows)
+module.serve = tf.function(noisy, [tf.TensorSpec([8])], autograph=False)
+tf.saved_model.save(module, os.environ["OUT"])
+"""
+
 
 def audit(*arguments):
     return json.loads(
@@ -35,12 +46,18 @@ def test_a_models_functions_and_gradients_are_read_in_every_form(installed, tmp_
     installed.run(SAVE, OUT=tmp_path)
     stock = "nondeterministic" if installed.release.line == "2.3" else "raises"
     for name in ("", "graph.pb", "graph.pbtxt"):
-        found = audit(tmp_path / name, "--tf", installed.release.line)["ops"]
+        found = audit(tmp_path / name, "--patched", "--tf", installed.release.line)["ops"]
         assert [(one["op"], one["gradient_of"], one["stock"]) for one in found] == [
             ("ResizeNearestNeighborGrad", "ResizeNearestNeighbor", stock),
             ("AdjustContrastv2", None, stock),
         ]
         assert "cond_true" in found[0]["nodes"][0]
+
+
+def test_a_saved_map_fn_with_a_seeded_draw_is_named(installed, tmp_path):
+    installed.run(SAVE_A_LOOP, OUT=tmp_path, PYTHONPATH=installed.stock)
+    (found,) = audit(tmp_path, "--patched", "--tf", installed.release.line)["ops"]
+    assert (found["op"], found["where"]) == ("RandomUniform", "in the parallel loop map/while")
 
 
 def test_every_float_atomic_and_determinism_error_is_accounted_for(installed):

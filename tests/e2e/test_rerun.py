@@ -1,24 +1,25 @@
 """`samebits rerun` names each fault that is planted in a training script."""
 
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import NEWEST
+from tests.support import NEWEST, PROGRAMS
 from tests.wheels.harness import INSIDE, simulation, variables
 
 SCRIPT = INSIDE / "planted.py"
 
 
-def line_of(comment):
-    (number,) = (n for n, text in enumerate(SCRIPT.read_text().splitlines(), 1) if comment in text)
-    return f"{SCRIPT}:{number}"
+def line_of(comment, script=SCRIPT):
+    (number,) = (n for n, text in enumerate(script.read_text().splitlines(), 1) if comment in text)
+    return f"{script}:{number}"
 
 
 @pytest.fixture
-def rerun(install):
+def rerun(install, answer):
     def run(line, fault, style, *options, mended=False, **settings):
         """With the stock wheel, unless the mending is to use ours."""
         installed = install(line)
@@ -26,10 +27,18 @@ def rerun(install):
         settings |= {"TF_DETERMINISTIC_OPS": 1} if is_ours else {"PYTHONPATH": installed.stock}
         if fault == "nearest":
             settings |= simulation(tensorflow=installed.release.version)
-        command = [sys.executable, "-Im", "samebits", "rerun", "--json", "-n", "2", *options, "--"]
-        command += [installed.python, SCRIPT, fault, style, *["mended"] * mended]
+        command = [installed.python, SCRIPT, fault, style, *["mended"] * mended]
+        return answer(*options, "--", *command, **settings)
+
+    return run
+
+
+@pytest.fixture
+def answer(tmp_path):
+    def run(*arguments, **settings):
+        command = [sys.executable, "-Im", "samebits", "rerun", "--json", "-n", "2", *arguments]
         finished = subprocess.run(
-            command, env=variables(**settings), capture_output=True, text=True
+            command, cwd=tmp_path, env=variables(**settings), capture_output=True, text=True
         )
         assert finished.stdout, finished.stderr
         found = json.loads(finished.stdout)
@@ -93,10 +102,50 @@ def test_input_from_python_is_traced_to_its_source(rerun, line, fault, style, so
     assert [(one["name"], one["line"], one["in_worker"]) for one in found["unseeded"]] == [source]
 
 
-def test_a_session_is_told_by_step_and_fetch(rerun):
-    cause = rerun("2.3", "crop", "session")["cause"]
-    assert (cause["kind"], cause["name"]) == ("session", "gradient:0")
-    assert cause["step"] in (2, 3, 4)
+def test_a_session_is_told_by_its_op(rerun):
+    found = rerun("2.3", "embedding", "session", STEPS=40)
+    cause = found["cause"]
+    assert (cause["kind"], cause["op"]) == ("race", "ScatterSub")
+    assert cause["line"] == line_of("# descends")
+    assert found["remedy"].startswith("The scatter-update patch fixes this")
+
+
+def test_random_ops_in_a_loop_are_told_by_the_loop(rerun):
+    found = rerun("2.3", "loop", "function")
+    assert (found["cause"]["kind"], found["cause"]["line"]) == ("loop", line_of("# loops"))
+    assert found["remedy"].startswith("Pass parallel_iterations=1 to the loop. The stateful-random")
+
+
+def test_a_loaders_threads_are_told_by_the_loaders_line(rerun):
+    found = rerun("2.3", "loader", "fit")
+    assert [(one["line"], one["in_threads"]) for one in found["unseeded"]] == [
+        (line_of("# draws in a thread"), True)
+    ]
+
+
+@pytest.mark.parametrize(
+    "program",
+    [one for one in PROGRAMS if re.search("tensorflow|keras", one.read_text())],
+    ids=lambda path: path.stem,
+)
+def test_a_program_as_people_write_it(install, answer, program):
+    installed = install(NEWEST if "import keras" in program.read_text() else "2.3")
+    python = installed.stock_environment.python
+    found = answer("--", python, program, TF_CPP_MIN_LOG_LEVEL=0)
+    assert found["repeats"] == program.stem.startswith("repeats"), found
+
+
+def test_another_machines_threads_are_tried_and_its_record_is_compared(install, answer):
+    script = INSIDE / "long_sums.py"
+    command = ["--", install("2.3").python, script]
+    varied = answer("--vary=threads", "--record=run.record", *command)
+    assert not varied["repeats"]
+    assert (varied["cause"]["op"], varied["cause"]["line"]) == ("MatMul", line_of("# sums", script))
+    assert answer("--against=run.record", *command)["repeats"]
+    elsewhere = answer("--against=run.record", *command, TF_NUM_INTRAOP_THREADS=7)
+    assert (elsewhere["cause"]["op"], elsewhere["cause"]["step"]) == ("MatMul", 1)
+    assert elsewhere["settings"]["Threads"][1] == "7"
+    assert answer("--vary=threads,isa", *command, TF_DETERMINISM_PORTABLE=1)["repeats"]
 
 
 @pytest.mark.parametrize(

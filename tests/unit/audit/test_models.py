@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from samebits.diagnosing.audit.findings import of_family
+from samebits.diagnosing.audit.findings import in_model, of_family
+from samebits.diagnosing.audit.graphs import nodes_in
 from samebits.diagnosing.audit.wheels import family_of
-from samebits.model.release.table import resolve
+from samebits.model.patchset.series import patches_for, series
+from samebits.model.release.table import Traits, releases, resolve
 from tests.support import add_gap, write_miniature_wheel
 
 
@@ -24,7 +26,9 @@ def audit(samebits):
         Path("graph.pbtxt").write_text("".join(f"node {one}" for one in nodes) + function)
         result = samebits("audit", "graph.pbtxt", "--tf", line, "--json")
         found = json.loads(result.out)["ops"]
-        assert result.code == any(one["patch"] is None for one in found)
+        assert result.code == bool(found)
+        patched = samebits("audit", "graph.pbtxt", "--tf", line, "--patched")
+        assert patched.code == any(one["patch"] is None for one in found)
         return [(one["op"], one["stock"], one["patch"]) for one in found]
 
     return run
@@ -58,6 +62,83 @@ def test_max_pooling_needs_a_patch_only_under_xla(audit, is_compiled):
     function = f"library {{ function {{ {body} }} }}"
     wanted = [("MaxPoolGrad", "raises", "xla-gradients")] * is_compiled
     assert audit("2.22", function=function) == wanted
+
+
+@pytest.mark.parametrize("line", ["2.3", "2.6"])
+def test_a_dense_layer_and_a_convolution_fail_on_stock_with_the_remedy(audit, samebits, line):
+    assert audit(line, node("BiasAdd", 2)) == [("BiasAddGrad", "nondeterministic", "bias-add-grad")]
+    assert ("Conv2DBackpropFilter", "nondeterministic", "cudnn-settings") in audit(
+        line, node("Conv2D", 2)
+    )
+    assert f"`make addon TF={line}." in samebits("audit", "graph.pbtxt", "--tf", line).out
+
+
+DRAW = node("RandomUniform", 1, seed2="i: 7")
+CALL = node("PartitionedCall", f="func { name: 'g' }")
+CALLED = f"""library {{
+  function {{ signature {{ name: 'f' }} node_def {CALL} }}
+  function {{ signature {{ name: 'g' }} node_def {DRAW} }}
+}}"""
+HOLDERS = {
+    "loops": node("While", body="func { name: 'f' }"),
+    "datasets": node("ParallelMapDatasetV2", f="func { name: 'f' }"),
+    "xla": node("StatefulPartitionedCall", f="func { name: 'f' }", _XlaMustCompile="b: true"),
+}
+
+
+def test_a_seeded_draw_is_listed_by_the_loop_around_it(audit, samebits):
+    serial = node("While", body="func { name: 'f' }", parallel_iterations="i: 1")
+    assert audit("2.22", serial, HOLDERS["datasets"], function=CALLED) == []
+    wanted = [("RandomUniform", "nondeterministic", "stateful-random")]
+    assert audit("2.22", HOLDERS["loops"], function=CALLED) == wanted
+    printed = samebits("audit", "graph.pbtxt", "--tf", "2.22").out
+    assert "in the parallel loop my_While" in printed
+    assert "Pass parallel_iterations=1" in printed
+
+
+def test_a_v1_loop_holds_what_lies_between_its_enter_and_its_exit(audit):
+    def chain(*ops):
+        named = (f"name: 'map/{op}' op: '{op}'" for op in ops)
+        seed = "attr { key: 'seed' value { i: 1 } }"
+        sources = (f"input: '^map/{op}'" for op in ("", *ops))
+        return [f"{{ {one} {source} {seed} }}" for one, source in zip(named, sources, strict=False)]
+
+    assert len(audit("2.3", *chain("Enter", "RandomUniform", "Exit"))) == 1
+    assert audit("2.3", *chain("Enter", "Exit", "RandomUniform")) == []
+
+
+# They mend no graph: one is an interface, and the other is a mode with an audit of its own.
+NO_FAULT = {"tf-determinism", "portable"}
+
+
+def test_every_fault_that_a_patch_or_the_release_table_knows_is_found(project, tmp_path):
+    manifests = {patch.name: patch.manifest for patch in series(project)}
+    nodes = [*HOLDERS.values()]
+    for one in manifests.values():
+        stated = {key: f"b: {str(value).lower()}" for key, value in one.stock.when.items()}
+        nodes += [node(op, 5, **stated) for op in (*one.ops, *one.stock.through_cudnn)]
+        nodes += [node(op, _XlaMustCompile="b: true") for op in one.stock.under_xla]
+    (tmp_path / "all.pbtxt").write_text("".join(f"node {one}" for one in nodes) + CALLED)
+    graph, ever = nodes_in(tmp_path / "all.pbtxt"), set()
+    for release in releases(project):
+        found = in_model(project, release, graph)
+        ever |= {one.patch for one in found}
+        patches = patches_for(project, release)
+        taken = {(op, patch.name) for patch in patches for op in patch.manifest.ops}
+        assert taken <= {(one.op, one.patch) for one in found}
+        places = {one.where.split()[-2] for one in found if one.op == "RandomUniform"}
+        assert ("dataset" in places) == (release.switch == "environment")
+        assert ("function" in places) == release.xla
+        assert any(one.where == "through cuDNN" for one in found) == (release.cudnn != "frontend")
+    fixes = {path.parent.name for path in project.root.glob("patches/*/patch.toml")}
+    assert fixes - ever == NO_FAULT
+    # A new trait must be checked above, unless it only says how to build.
+    building = {"pins", "compiler", "cxx_flags", "registry", "stream", "onednn", "type_index"}
+    assert Traits.model_fields.keys() - building == {"switch", "xla", "cudnn"}
+
+
+def test_what_raises_by_design_stays_open(audit):
+    assert audit("2.22", node("Timestamp")) == [("Timestamp", "raises", None)]
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,11 @@
 """Programs with no TensorFlow in them."""
 
 import json
-import sys
-from pathlib import Path
+import re
 
 import pytest
 
-
-@pytest.fixture
-def rerun(samebits, monkeypatch):
-    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
-
-    def run(script, *options):
-        Path("train.py").write_text(script)
-        return samebits("rerun", *options, "--", sys.executable, "train.py")
-
-    return run
-
+from tests.support import PROGRAMS
 
 IN_A_WORKER = """
 import multiprocessing, random
@@ -68,19 +57,89 @@ assert random.random() == random.Random(1).random()
     assert (result.code, result.out.startswith("The program repeats")) == (0, True)
 
 
-def test_times_and_progress_bars_are_no_difference(rerun):
-    script = r"""
-import datetime, os, sys, time
-t = int.from_bytes(os.urandom(2), "big") / 7
-print(datetime.datetime.now(), "INFO", time.time(), object(), f"took {t:.2f}, time: {t}")
-print(f"9/9 - {t:.0f}s - {t:.0f}ms/step - loss: 0.5, {t:.1f} images/sec")
-for n in range(int(t) % 5):
-    print(f"{n}/9 [==>.......] - ETA: 1s - loss: {t}")
-    print(f"\r {n}%|#  | {n}/9 [00:01<00:09]", end="", file=sys.stderr)
+@pytest.mark.parametrize(
+    "program",
+    [one for one in PROGRAMS if not re.search("tensorflow|keras", one.read_text())],
+    ids=lambda path: path.stem,
+)
+def test_a_program_as_people_write_it(rerun, program):
+    result = rerun(program.read_text(), "--runs=2")
+    assert result.code == program.stem.startswith("differs"), result.out
+
+
+NOISE = "import os, time\nnoise = int.from_bytes(os.urandom(4), 'big') / 7\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'print(f"loss {noise:.4f} sec 12")',
+        'print(f"took {noise:.2f} s, 9/9 [==>...] ETA 12:00:{noise:.0f}")',
+        'print(time.time(), os.getpid(), object(), f"{noise:.0f}ms/step")',
+        'print(f"I0101 12:00:00.000000 7 train.py:1] loss {noise}")',
+        'print(f"loss {noise}", end="\\rdone\\n")',
+    ],
+)
+def test_what_only_looks_like_a_time_is_a_difference_of_unknown_cause(rerun, line):
+    result = rerun(NOISE + line)
+    assert (result.code, "The cause is unknown" in result.out) == (1, True)
+    assert "Fix" not in result.out
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ('t = time.time(); sum(range(9**5)); print("loss %.9f" % (time.time() - t))', "a clock or"),
+        ("import uuid; print(uuid.uuid4().int % 10**9)", "a clock or a UUID"),
+        ('print("worker", os.getpid())', "a process id"),
+        ("print(object())", "an address"),
+        (
+            "import tempfile; print(tempfile.TemporaryDirectory(prefix='a').name)",
+            "a temporary name",
+        ),
+    ],
+)
+def test_a_traced_difference_is_excused_and_listed(rerun, line, reason):
+    result = rerun(f"import os, time\nprint('start')\n{line}", "--json")
+    (excuse,) = json.loads(result.out)["excused"]
+    assert (result.code, excuse["stream"], excuse["number"]) == (0, "stdout", 2)
+    assert excuse["reason"].startswith(reason)
+
+
+def test_a_draw_that_nothing_shows_is_a_difference_unless_it_is_a_librarys(rerun):
+    assert rerun("import random\nrandom.random()").code == 1
+    assert rerun("import email.generator as g\ng.Generator._make_boundary()").code == 0
+
+
+def test_a_librarys_draws_that_the_clock_seeds_are_not_excused(rerun):
+    script = "import email.generator as g, random, time\nrandom.seed(time.time())\n"
+    result = rerun(script + "print(g.Generator._make_boundary())")
+    assert (result.code, "whose seed changes between runs, at train.py:2" in result.out) == (
+        1,
+        True,
+    )
+
+
+def test_threads_that_share_a_generator_are_named_by_their_line(rerun):
+    script = """
+import concurrent.futures, os, time, numpy as np
+np.random.seed(0)
+def load(item):
+    time.sleep(os.urandom(1)[0] / 20_000)
+    return np.random.rand()
+with concurrent.futures.ThreadPoolExecutor(4) as pool:
+    np.save("rows.npy", list(pool.map(load, range(40))))
 """
-    assert rerun(script).code == 0
-    result = rerun(script + 'print(f"{t:.0f}s - loss: {t}")', "--json")
-    assert json.loads(result.out)["output"]["lines"][0].count("loss") == 1
+    result = rerun(script)
+    assert "one generator for several threads, at train.py:6" in result.out
+    assert "Use one worker, or a generator for each item" in result.out
+
+
+def test_the_verdict_comes_at_the_first_difference_and_before_its_cause(rerun, monkeypatch):
+    monkeypatch.setattr("samebits.base.progress.say", print)
+    lines = rerun(NOISE + "print(noise)", "--runs=9").out.splitlines()
+    assert lines[:3] == ["Run 1 of 9 ...", "Run 2 of 9 ...", "The program does not repeat."]
+    assert "Trying again with PYTHONHASHSEED set ..." in lines[3:]
 
 
 def test_a_program_that_fails_shows_its_error_and_never_repeats(rerun):
@@ -92,7 +151,8 @@ def test_a_program_that_fails_shows_its_error_and_never_repeats(rerun):
 
 def test_a_program_that_is_not_python(samebits):
     assert samebits("rerun", "echo", "-n", "$(the same)").code == 0
-    result = samebits("rerun", "--", "sh", "-c", "echo one; echo pid $$ >&2")
+    assert samebits("rerun", "--", "sh", "-c", "echo pid $$; date +%T.%N").code == 0
+    result = samebits("rerun", "--", "sh", "-c", "echo one; od -N8 /dev/urandom >&2")
     assert (result.code, "line 1 of stderr" in result.out) == (1, True)
     assert samebits("rerun", "no-such-program").code == 2
 

@@ -6,9 +6,7 @@ import tracemalloc
 
 import pytest
 
-from samebits.diagnosing.rerun import events, messages
-from samebits.diagnosing.rerun.diagnosis import diagnose
-from samebits.diagnosing.rerun.remedy import remedy
+from samebits.diagnosing.rerun import events, inquiry, messages
 from samebits.diagnosing.rerun.runs import Run
 from tests.support import add_gap
 
@@ -40,6 +38,10 @@ class Canned:
 
     def run(self, watch):
         return self.make(watch, next(self.numbers))
+
+
+def ask(project, make):
+    return inquiry.here(project, Canned(make), lambda _: None, runs=2, steps=None)
 
 
 def test_a_changed_order_is_no_difference(run):
@@ -92,13 +94,19 @@ def test_comparing_takes_no_more_memory_for_ten_times_the_steps(run):
     assert peak(5000) < 1.5 * peak(500)
 
 
-def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
-    program = Canned(
-        lambda watch, n: run([op("tf.function", ["a"], ["b" if watch.close else f"{n}"])])
-    )
-    found = diagnose(program, 2, None)
-    assert (found.repeats, found.vanished) == (False, True)
-    assert "the difference vanished" in "\n".join(messages.as_lines(found, None))
+def test_a_difference_that_vanishes_under_watching_gets_no_cause(run, project):
+    def make(watch, number):
+        return run([op("tf.function", ["a"], ["b" if watch.close else f"{number}"])], is_on=True)
+
+    answer = ask(project, make)
+    assert (answer.repeats, answer.diagnosis.vanished, answer.remedy) == (False, True, None)
+    assert [*messages.details(answer)][-1].endswith("vanished once each op was watched")
+
+
+def test_a_changed_argument_is_blamed_though_a_later_call_has_the_usual_one(run):
+    one = [op("tf.function", ["rate"], [name]) for name in "ab"]
+    other = [op("tf.function", ["other rate"], ["c"]), op("tf.function", ["rate"], ["d"])]
+    assert events.first_cause(run(one), run(other)).kind == "python"
 
 
 @pytest.mark.parametrize(
@@ -121,6 +129,12 @@ def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
             {"version": "2.9.0"},
             "Set TF_DETERMINISTIC_OPS=1",
         ),
+        (
+            "Conv2DBackpropFilter",
+            {"version": "2.6.5", "is_on": True},
+            "The cudnn-settings patch fixes this: "
+            "install the add-on that `make addon TF=2.6.5` builds",
+        ),
         ("Qr", {}, "No fix is known. This op is nondeterministic on the GPU"),
         ("MyOp", {"is_on": True}, "No fix is known"),
         ("MyOp", {"is_on": True, "version": "1.4.0"}, "No fix is known"),
@@ -128,5 +142,4 @@ def test_a_difference_that_vanishes_under_watching_is_still_a_difference(run):
 )
 def test_the_remedy_comes_from_the_manifests(run, project, name, about, advice):
     add_gap(project)
-    program = Canned(lambda _, n: run([op(name, ["a"], [str(n)])], **about))
-    assert remedy(project, diagnose(program, 2, None)) == advice
+    assert ask(project, lambda _, n: run([op(name, ["a"], [str(n)])], **about)).remedy == advice

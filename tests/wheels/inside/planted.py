@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import random
 import sys
+import time
 
 import numpy as np
 
@@ -52,6 +53,9 @@ def forward(tf, features):
         features += np.linspace(0, 3, 1600, dtype="float32").reshape(40, 40, 1)
     if FAULT == "op":
         features = features + tf.random.normal([64])  # draws from tensorflow
+    if FAULT == "loop":
+        rows = tf.reshape(features, [64, -1])
+        return tf.map_fn(lambda row: row * tf.random.uniform([512]), rows)  # loops
     if FAULT == "order":
         # Independent ops, in an order that changes.
         scales = sorted(range(8), key=lambda _: os.urandom(1))
@@ -74,6 +78,19 @@ def train(tf):
         print(f"loss {float(step(images)):.0f}"[:6])
 
 
+def loader(tf):
+    class Batches(tf.keras.utils.Sequence):
+        def __len__(self):
+            return 24
+
+        def __getitem__(self, index):
+            time.sleep(os.urandom(1)[0] / 20_000)
+            return IMAGES * np.random.rand(), np.zeros([2, 1])  # draws in a thread
+
+    np.random.seed(0)
+    return Batches()
+
+
 def fit(tf):
     class Layer(tf.keras.layers.Layer):
         def build(self, shape):
@@ -84,21 +101,23 @@ def fit(tf):
 
     model = tf.keras.Sequential([tf.keras.Input(IMAGES.shape[1:]), Layer()])
     model.compile(tf.keras.optimizers.SGD(1e-6), "mae")
+    if FAULT == "loader":
+        return model.fit(loader(tf), workers=4)
     data = batches(tf)
     data = tf.data.Dataset.from_tensor_slices(np.float32(data)) if isinstance(data, list) else data
-    model.fit(data.map(lambda images: (images, tf.zeros([2, 1]))))
+    return model.fit(data.map(lambda images: (images, tf.zeros([2, 1]))))
 
 
 def run_session(tf):
     v1 = tf.compat.v1
-    v1.disable_eager_execution()
-    images, weights = v1.placeholder("float32", IMAGES.shape), v1.Variable(IMAGES)
-    (gradient,) = v1.gradients(forward(tf, images * weights), weights)
-    fetches = [tf.identity(images, "fed"), tf.identity(gradient, "gradient")]
+    v1.disable_v2_behavior()
+    ids, table = v1.placeholder("int32", [20_000]), v1.Variable(IMAGES[0, 0])
+    loss = tf.reduce_sum(tf.sin(tf.nn.embedding_lookup(table, ids) * RNG.rand(20_000, 1)))
+    step = v1.train.GradientDescentOptimizer(1e-3).minimize(loss)  # descends
     with v1.Session(config=v1.ConfigProto(intra_op_parallelism_threads=8)) as session:
-        session.run(weights.initializer)
-        for batch in batches(tf):
-            session.run(fetches, {images: batch})
+        session.run(table.initializer)
+        for _ in range(STEPS):
+            session.run(step, {ids: RNG.randint(16, size=20_000)})
 
 
 def main():

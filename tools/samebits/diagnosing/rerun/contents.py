@@ -16,10 +16,13 @@ import numpy as np
 from google.protobuf import empty_pb2, unknown_fields
 from google.protobuf.message import DecodeError
 
+from samebits.diagnosing.rerun import checkpoints
+
 _MOST_KEPT_BYTES = 1 << 28  # A larger one is compared by its digest alone.
 _BLOCK = 1 << 20
 _DEEPEST = 8  # Of archives within archives.
-_DAMAGED = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGED = (OSError, EOFError, RuntimeError, DecodeError)
+_DAMAGED_ARCHIVE = (zlib.error, zipfile.BadZipFile, tarfile.TarError)
 _WALL_TIME = 1  # Its field in a TensorBoard event.
 
 Part = tuple[str, str, str]  # A member's name, its digest, and the name of its copy if it has one.
@@ -31,8 +34,8 @@ def parts(path: Path, start: int, copies: Iterator[Path]) -> list[Part]:
         if not start:
             try:
                 return list(_parts(path.name, "", file, copies, 0))
-            except _DAMAGED:  # Such as one that was being written when the run was stopped.
-                pass
+            except _DAMAGED + _DAMAGED_ARCHIVE:
+                pass  # Such as one that was being written when the run was stopped.
         file.seek(start)
         return [_kept("", _blocks(file), next(copies))]
 
@@ -47,8 +50,11 @@ def _parts(name: str, member: str, file: Any, copies: Iterator[Path], depth: int
                 yield from _parts(own, within, opened, copies, depth + 1)
     elif head.startswith(b"\x89HDF"):
         yield from _datasets(member, io.BytesIO(file.read()) if depth else file)
-    elif head.startswith(b"\x93NUMPY") or ".data-" in name:  # The latter is a checkpoint's.
+    elif head.startswith(b"\x93NUMPY"):
         yield member, _digest(_blocks(file)), ""
+    elif checkpoints.is_index(file):
+        for key, about in checkpoints.tensors(file.read()):
+            yield f"{member}:{key}", _digest([about]), ""
     elif name.endswith((".pb", ".meta")):
         yield _kept(member, [_message(file.read()).hex().encode()], next(copies))
     elif _is_tfrecord(file):

@@ -14,6 +14,7 @@ from samebits.diagnosing.rerun.sources import Source
 from samebits.diagnosing.rerun.verdict import Comparison
 
 _CLOSE_RUNS = 4  # At most, for each question.
+_MORE_STEPS = 16
 _SERIAL_RUNS = 3
 _HASH_SEEDS = 6
 
@@ -32,12 +33,13 @@ def diagnose(program: Program, seen: Comparison, steps: int | None) -> Diagnosis
     try:
         if seen.cause and seen.cause.step:
             # A race need not show in the same step again.
-            watch = Watch(steps=min(filter(None, [steps, 2 * seen.cause.step + 3])))
+            watch = Watch(steps=min(filter(None, [steps, 2 * seen.cause.step + _MORE_STEPS])))
             found, close = locate(program, found, watch, watch)
             found = _try_serial_loops(program, found, close, watch)
             steps = seen.cause.step
-        if not found.unseeded and (found.cause is None or found.cause.is_from_outside):
-            found = replace(found, unseeded=_sources(program, seen, found, steps))
+        if found.cause is None or found.cause.is_from_outside:
+            drawn = [*sources.shared_by_threads(*seen.pair), *found.unseeded]
+            found = replace(found, unseeded=drawn or _tried_sources(program, seen, found, steps))
     except ProgramError as error:
         return replace(found, trouble=str(error))
     return found
@@ -92,13 +94,11 @@ def _try_serial_loops(program: Program, found: Diagnosis, close: Run, watch: Wat
     return Diagnosis(Cause("loop", found.cause.step, event, None))
 
 
-def _sources(
+def _tried_sources(
     program: Program, seen: Comparison, found: Diagnosis, steps: int | None
 ) -> list[Source]:
     """Of a difference that began outside TensorFlow's ops, though every generator had its seed."""
-    first, other = seen.pair
-    if shared := sources.shared_by_threads(first, other):
-        return shared
+    first = seen.pair[0]
     if not first.notes("started"):
         return []
 

@@ -58,7 +58,8 @@ def first_cause(one: Run, other: Run) -> Cause | None:
         left, right = _unmatched(ours, theirs)
         if left or right:
             step = min(filter(None, [step, other_step]))
-            return _blame(step, left, right) if left else _blame(step, right, left)
+            sides = [(left, right), (right, left)]
+            return min((_blame(step, *both) for both in sides if both[0]), key=_rank)
     return _among_the_unpaced(one, other)
 
 
@@ -127,11 +128,14 @@ def _blame(step: int, ours: Sequence[Event], theirs: Sequence[Event]) -> Cause:
         explained.update(event.outputs)
     # With none, Python chose other ops or other tensors, or a graph paired its values otherwise.
     is_in_a_graph = any(digest.startswith(_FROM_A_GRAPH) for digest in ours[0].outputs)
-    return min(
-        suspects,
-        key=lambda cause: _LAST_RESORTS.index(cause.kind) if cause.kind in _LAST_RESORTS else -1,
-        default=Cause("function" if is_in_a_graph else "python", step, ours[0], None),
-    )
+    kind: Kind = "function" if is_in_a_graph else "python"
+    return min(suspects, key=_rank, default=Cause(kind, step, ours[0], None))
+
+
+def _rank(cause: Cause) -> int:
+    if cause.digests is None:
+        return len(_LAST_RESORTS)
+    return _LAST_RESORTS.index(cause.kind) if cause.kind in _LAST_RESORTS else -1
 
 
 def _kind(event: Event) -> Kind:

@@ -15,23 +15,24 @@ CLOCK, PROCESS, ADDRESS, NAME = "a clock", "a process id", "an address", "a temp
 
 
 class Incidentals:
-    def __init__(self, run: Run, replayed: Run | None = None) -> None:
+    def __init__(self, run: Run) -> None:
         started = run.notes("started")
         self._ids = {run.pid, *(own for note in started for own in note["ids"])}
         addresses = (own for note in started for own in note["addresses"])
         self._regions = {own // _NEAR for own in addresses if own > _MAPPED}
         self._names = {note["name"].encode() for note in run.lines("names")}
-        spans = [own.span for own in (run, replayed) if own]
+        spans = [own.span for own in (run, run.replays) if own]
         seconds = [one for began, ended in spans for one in range(int(began), int(ended) + 1)]
         self._times = {b"%d" % second for second in seconds} | {
-            time.strftime("%H:%M:%S", fields(second)).encode()
+            time.strftime(form, fields(second)).encode()
+            for form in ("%H:%M:%S", "%Y%m%d%H%M%S")
             for second in seconds
             for fields in (time.localtime, time.gmtime)
         }
 
     def traced(self, word: bytes) -> tuple[bytes, str | None]:
         """The word without what was traced in it, and what that was."""
-        if word[:8] in self._times or word.partition(b".")[0] in self._times:
+        if re.split(b"[.,]", word)[0].replace(b"_", b"") in self._times:
             return b"", CLOCK
         for start in range(len(word) - _NAME_LENGTH + 1) if self._names else ():
             if word[start : start + _NAME_LENGTH] in self._names:
@@ -44,16 +45,16 @@ class Incidentals:
         return word, None
 
 
-def excuses(lines: tuple[bytes, bytes], sides: tuple[Incidentals, Incidentals]) -> set[str]:
-    """What the lines differ by. Empty unless every word that differs is traced, in both."""
+def excuses(lines: tuple[bytes, bytes], sides: tuple[Incidentals, Incidentals]) -> set[str] | None:
+    """What the lines differ by, spaces aside, if every word that differs is traced in both."""
     ours, theirs = _WORD.findall(lines[0]), _WORD.findall(lines[1])
     if len(ours) != len(theirs):
-        return set()
+        return None
     found = set()
     for own, its in zip(ours, theirs, strict=True):
         if own != its:
             rest, reason = sides[0].traced(own)
             if reason is None or sides[1].traced(its) != (rest, reason):
-                return set()
+                return None
             found.add(reason)
     return found

@@ -149,8 +149,11 @@ def _explanation(answer: Answer) -> Rows:
         yield "Note", "The op is unknown: the difference vanished once each op was watched"
     elif not (sources or stage or answer.varied.failed) and (not cause or cause.is_from_outside):
         yield "Note", "The cause is unknown. No generator, clock or hash seed accounts for it"
-        if created := [path for path in written.created(first) if os.path.exists(path)]:
-            yield "", f"Run 1 created {_shown(created[0])}, which was there for the later runs"
+        ours, *later = (
+            [*filter(os.path.exists, written.created(run))] for run in answer.verdict.runs
+        )
+        if ours and later and not later[0]:
+            yield "", f"Run 1 created {_shown(ours[0])}, which was there for the later runs"
     if trouble := answer.verdict.trouble or found.trouble:
         yield "Note", "A follow-up run failed, so this diagnosis may be incomplete"
         yield from (("", line) for line in trouble.splitlines())

@@ -41,7 +41,7 @@ def first_array(one: Run, other: Run) -> OutputDifference | None:
 
 def compare(one: Run, other: Run, skipped: str = "") -> tuple[list[OutputDifference], list[Excuse]]:
     """Of all but arrays: the first line of each that differs and is not excused, and what is."""
-    sides = Incidentals(one), Incidentals(other, one)
+    sides = Incidentals(one), Incidentals(other)
     differences, excuses = [], []
     for ours, theirs in written.paired(one, other):
         is_same = ours.digest and ours.digest == theirs.digest
@@ -52,7 +52,7 @@ def compare(one: Run, other: Run, skipped: str = "") -> tuple[list[OutputDiffere
         for (number, own), (its_number, its) in itertools.zip_longest(*both, fillvalue=(0, b"")):
             if own != its:
                 reasons = incidentals.excuses((own, its), sides)
-                if not reasons:
+                if reasons is None:
                     shown = None if b"\0" in own + its else _excerpts(own, its)
                     differences.append(OutputDifference(ours.name, number or its_number, shown))
                     break

@@ -51,7 +51,7 @@ class Program:
             began, since = time.time(), folder.stat().st_ctime_ns
             variables = _variables(watch, folder, number)
             child = process.capture(self.command, variables, folder / "stdout", folder / "stderr")
-            run = Run(folder, child.pid, (began, time.time()))
+            run = Run(folder, child.pid, (began, time.time()), watch.replays)
             self._runs.append(run)
             if child.returncode != 0:
                 raise ProgramError(_failure(folder, number + 1, child.returncode))

@@ -12,6 +12,7 @@ class Run:
     folder: Path
     pid: int = 0
     span: tuple[float, float] = (0, 0)  # When it began and ended, by the clock.
+    replays: "Run | None" = None
 
     def lines(self, name: str) -> Iterator[Any]:
         """Of JSON. A process that was ended may have left half of its last."""

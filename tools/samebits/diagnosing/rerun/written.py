@@ -18,8 +18,12 @@ from samebits.diagnosing.rerun import contents
 from samebits.diagnosing.rerun.runs import Run
 
 STREAMS = ("stdout", "stderr")
-# Generated code, a profiler's timings, and the random id that is saved beside a model.
-_NEVER_RESULTS = ("*.py", "*.pyc", "*/plugins/profile/*", "*.profile-empty", "*/fingerprint.pb")
+_NEVER_COMPARED = (
+    *("*.py", "*.pyc"),  # Generated code.
+    *("*plugins/profile/*", "*.profile-empty"),  # A profiler's timings.
+    "*.data-?????-of-?????",  # A checkpoint's index has their checksums.
+    *("*saved_model.pb", "*keras_metadata.pb", "*fingerprint.pb"),  # Their order is that of sets.
+)
 _MOST_IN_A_FOLDER = 10_000  # More is a dataset.
 _MOST_SEARCHED = 200_000
 
@@ -40,7 +44,7 @@ def collect(run: Run, since: int, ignored: Sequence[str]) -> None:
     """`since` is the file system's time when the run began."""
 
     def counts(name: str) -> bool:
-        return not any(fnmatch(name, pattern) for pattern in (*ignored, *_NEVER_RESULTS))
+        return not any(fnmatch(name, pattern) for pattern in (*ignored, *_NEVER_COMPARED))
 
     found = [Piece(name, "", name) for name in STREAMS]
     copies = (run.folder / f"piece-{number}" for number in itertools.count())
@@ -99,10 +103,9 @@ def _set_aside(path: str) -> Iterator[None]:
 
 def _own_paths(run: Run, runs: Sequence[Run]) -> list[str]:
     """Those that it created, where another run created one of another name."""
+    others = [other for other in runs if other != run and not other.replays]
     own = set(created(run))
-    folders = {os.path.dirname(path) for other in runs for path in set(created(other)) - own}
-    # A replay's paths are the same by design.
-    others = [other for other in runs if set(created(other)) - own]
+    folders = {os.path.dirname(path) for other in others for path in created(other)}
     shared = {
         str(path)
         for other in others
@@ -123,11 +126,10 @@ def _files(run: Run, since: int) -> dict[str, int]:
                     yield path
 
     starts = {note["path"]: note["start"] for note in reversed(list(run.lines("writes")))}
-    indexed = (path for path in starts if os.path.exists(f"{path}.index"))  # Checkpoints.
-    shards = (one for path in indexed for one in glob.glob(f"{glob.escape(path)}.[id][na][dt]*"))
+    indexes = (f"{path}.index" for path in starts)  # A checkpoint is named by a prefix.
     new_folders = filter(os.path.isdir, created(run))
     searched = set(changed(_search([os.getcwd(), *new_folders], run.folder.parent))) - set(starts)
-    found = [*changed([*starts, *shards]), *(searched and searched - _held_open())]
+    found = [*changed([*starts, *indexes]), *(searched and searched - _held_open())]
     return {path: starts.get(path, 0) for path in found}
 
 

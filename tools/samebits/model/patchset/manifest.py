@@ -3,7 +3,14 @@
 from typing import Any, Literal, Self
 
 from packaging.version import Version
-from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from samebits.base.documents import Document, Model, suggest
 from samebits.model.patchset.hooks import Hook
@@ -47,7 +54,7 @@ class Fault(Model):
     random_ops_in: dict[RandomPlace, Range] = Field(default_factory=dict)
     gradient_of: dict[OpName, tuple[OpName, ...]] = Field(default_factory=dict)
     when: dict[OpName, bool] = Field(default_factory=dict)  # Attributes that a node must state.
-    least_inputs: PositiveInt = 1
+    least_inputs: NonNegativeInt = 0
 
     def raises_on(self, release: Release) -> bool:
         return bool(self.raises_from and Version(release.line) >= Version(self.raises_from))

@@ -48,11 +48,17 @@ def watch_random(module: Any) -> None:
 
 
 def watch_numpy(module: Any) -> None:
-    import pickle
+    def plain(state: Any) -> bytes:
+        """The same in every version of NumPy, for a record's sake."""
+        if isinstance(state, dict):
+            state = [state["state"]] if "bit_generator" in state else [*state.values()]
+        if isinstance(state, (list, tuple)):
+            return b" ".join(map(plain, state))
+        return state.tobytes() if hasattr(state, "tobytes") else ascii(state).encode()
 
-    states = {module.RandomState: lambda generator: pickle.dumps(generator.__getstate__())}
+    states = {module.RandomState: lambda generator: plain(generator.__getstate__())}
     if hasattr(module, "Generator"):
-        states[module.Generator] = lambda generator: pickle.dumps(generator.bit_generator.state)
+        states[module.Generator] = lambda generator: plain(generator.bit_generator.state)
     _watch("numpy", module, module.mtrand._rand, states)
 
 

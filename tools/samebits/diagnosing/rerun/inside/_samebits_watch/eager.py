@@ -1,7 +1,9 @@
 """Watches every op and function that Python executes, at the one call that they all go through."""
 
+import collections
+import itertools
 from contextlib import suppress
-from typing import Any, Dict, List, Sequence
+from typing import Any, Dict, Iterator, List, Sequence
 
 from tensorflow.python.eager import context, core, execute, imperative_grad
 
@@ -16,6 +18,7 @@ _differentiate = imperative_grad.imperative_grad
 
 _digests = places.Recent()
 _calls_to_skip: Dict[str, int] = {}
+_elements: Dict[str, Iterator[int]] = collections.defaultdict(itertools.count)
 _depth_of_gradients = 0
 
 
@@ -62,6 +65,8 @@ def _watched(handle: Any, device: str, name: Any, inputs: Any, attributes: Any, 
     if op.startswith("ResourceScatter"):
         results = _read(inputs[:1])
     if values.counts(op, (tensor.dtype._type_enum for tensor in results)):
+        if op.startswith("IteratorGetNext") and journal.is_paced():  # Here the order counts.
+            pairs.append(("element", next(_elements[places.here()])))
         _record(op, "", values.settings(pairs), inputs, results)
     return outputs
 
@@ -103,7 +108,7 @@ def _read(tensors: Sequence[Any]) -> List[Any]:
 
 def _record(op: str, name: str, settings: str, inputs: Any, outputs: Sequence[Any]) -> None:
     line = places.here()
-    if line == places.IN_A_SUMMARY:
+    if line == places.IN_A_LOGGER:
         return
     tensors = [*inputs, *outputs]
     places.remember(op, tensors, line)

@@ -12,8 +12,9 @@ from typing import Any, Dict, Iterable, Optional
 _LIBRARIES = (sysconfig.get_paths()["stdlib"] + os.sep, os.path.dirname(__file__), "<frozen")
 _INSTALLED = re.compile(r"/(site|dist)-packages/|/tensorflow/(python|_api|core)/|keras/src/")
 _GRADIENT = "gradient of "
-_SUMMARIES = ("/summary_v2.py", "/summary_ops_v2.py")
-IN_A_SUMMARY = "summary:0"  # Its ops may work on times. The file that it writes is compared.
+_LOGGERS = ("/summary_v2.py", "/summary_ops_v2.py", "/basic_session_run_hooks.py")
+# Its ops may work on times, or run by a timer. What it writes is compared.
+IN_A_LOGGER = "logger:0"
 
 
 class Recent:
@@ -48,8 +49,8 @@ def here(frame: Optional[FrameType] = None) -> str:
             line = _original(frame)
             if line:
                 return line
-        elif code.co_filename.endswith(_SUMMARIES):
-            return IN_A_SUMMARY
+        elif code.co_filename.endswith(_LOGGERS):
+            return IN_A_LOGGER
         elif code.co_name in ("_gradient_function", "_GradientsHelper"):
             line = _forward(frame.f_locals)
             if line:

@@ -3,12 +3,11 @@
 import collections
 import weakref
 from contextlib import suppress
-from typing import Any, Dict, Iterator, List, Optional, Sequence, Set
+from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence, Set
 
 import numpy as np
 from tensorflow.python.client import session
 from tensorflow.python.framework import errors
-from tensorflow.python.util import nest
 
 from . import journal, places, probes, values, writes
 
@@ -34,13 +33,13 @@ def watch() -> None:
 
 
 def _running(self: Any, handle: Any, fetches: Any, feeds: Any, *rest: Any) -> Any:
-    if not journal.is_watching():
-        return _run(self, handle, fetches, feeds, *rest)
     fed = list((feeds or {}).values())
     for value in fed:
         if isinstance(value, str):  # As a Saver's path is.
             writes.note(value)
-    names = [str(getattr(fetch, "name", fetch)) for fetch in nest.flatten(fetches)]
+    if not journal.is_watching() or places.here() == places.IN_A_LOGGER:
+        return _run(self, handle, fetches, feeds, *rest)
+    names = [str(getattr(fetch, "name", fetch)) for fetch in _flat(fetches)]
     calls = _calls.setdefault(self, collections.Counter())
     calls[tuple(names)] += 1
     # Variables keep a difference, so they are read ever more seldom.
@@ -57,12 +56,24 @@ def _running(self: Any, handle: Any, fetches: Any, feeds: Any, *rest: Any) -> An
     else:
         results = _run(self, handle, fetches, feeds, *rest)
     after = _variables(self, [op for op in needed if _written_by(op)], are_written=True)
-    flat = nest.flatten(results)
+    flat = list(_flat(results))
     if len(names) != len(flat):  # A sparse fetch has several.
         names = [f"fetch {number}" for number in range(len(flat))]
     inner = _events(needed, seen, after) if is_close else []
     _record(fed, inner, {**dict(zip(names, flat)), **after})
     return results
+
+
+def _flat(structure: Any) -> Iterator[Any]:
+    """Without what a monitored session's hooks ask for, which they read in a race with the step."""
+    if isinstance(structure, Mapping):
+        for key, part in structure.items():
+            yield from () if hasattr(key, "before_run") else _flat(part)
+    elif isinstance(structure, (list, tuple)):
+        for part in structure:
+            yield from _flat(part)
+    else:
+        yield structure
 
 
 def _needed(graph: Any, fetches: Sequence[str], feeds: Any) -> List[Any]:
@@ -146,7 +157,6 @@ def _events(needed: Sequence[Any], seen: Dict[str, Any], after: Dict[str, Any]) 
 
 def _record(feeds: Sequence[Any], inner: List[Any], results: Dict[str, Any]) -> None:
     line = places.here()
-    feeds = [feed for feed in feeds if not isinstance(feed, str)]  # A path may be a temporary one.
     fed = [values.digest(feed) for feed in feeds]
     events = [["Session feed", "", line, "", "", fed, []], *inner]
     for name, result in results.items():

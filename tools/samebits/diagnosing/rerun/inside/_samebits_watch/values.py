@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from typing import Any, Iterable, Sequence, Tuple
+from typing import Any, Iterable, List, Sequence, Tuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ OPAQUE = ""  # The digest of a handle or a variant.
 # Clocks, logs and file names differ, and training does not depend on them.
 _IGNORED = re.compile(r"Timestamp|.*Summary.*|Print.*|Assert|Save.*|Debug.*|NoOp")
 _KEEPS_ITS_INPUTS = re.compile(r"(Assign|Resource|LookupTable|TensorList).*|.*Dataset.*")
+_LONGEST_PATH = 4096
 _MOST_KEPT_BYTES = 1 << 30
 _MOST_KEPT_ARRAYS = 1000
 
@@ -24,12 +25,24 @@ _kept = [0, 0]
 
 def digest(value: Any) -> str:
     array = np.asarray(value)
-    own = hashlib.sha1(f"{array.dtype.char}{array.shape}".encode())
-    if array.dtype.kind in "OSU":
-        own.update(ascii(array.tolist()).encode())
+    is_text = array.dtype.kind in "OSU"
+    own = hashlib.sha1(f"{'S' if is_text else array.dtype.char}{array.shape}".encode())
+    if is_text:
+        own.update(ascii(_without_folders(array.reshape(-1).tolist())).encode())
     else:
         own.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
     return own.hexdigest()[:16]
+
+
+def _without_folders(texts: List[Any]) -> List[Any]:
+    """A path may be a temporary one. What is read from it or written there is what counts."""
+    first = texts[0] if texts else None
+    if not isinstance(first, (str, bytes)) or len(first) > _LONGEST_PATH:
+        return texts
+    path = os.fsdecode(first)
+    if "\0" in path or not (os.path.isdir(os.path.dirname(path)) or os.path.exists(path)):
+        return texts
+    return [os.path.basename(str(text)) for text in texts] if len(texts) > 1 else []
 
 
 def is_ignored(op: str) -> bool:
