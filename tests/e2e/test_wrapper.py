@@ -32,7 +32,7 @@ EXPECTED = {
 
 @pytest.mark.parametrize(("line", "registry"), [("2.3", "single"), ("2.22", "versioned")])
 def test_every_pairing_of_kernels(project, tmp_path, line, registry):
-    keep_only(project, "overlay-runtime", "stable-grouping")  # A wheel must have some GPU code.
+    keep_only(project, "add-n")  # A wheel must have some GPU code that it calls.
     project, cache = Project(project.root, private=(FIXTURE,)), Cache.of_user()
     overlay = Overlay.of(project, cache, stock_of(project, line))
     release = overlay.patch_set.release
