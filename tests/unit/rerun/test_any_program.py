@@ -48,10 +48,15 @@ def test_the_first_differing_line_and_its_one_source(rerun, script, source):
 
 def test_seeded_draws_are_what_they_would_be_unwatched(rerun):
     script = """
-import pickle, random, numpy as np
+import copy, os, pickle, random, time, numpy as np
 random.seed(1), np.random.seed(seed=1)
 assert pickle.loads(pickle.dumps(np.random.rand))() == np.random.RandomState(1).rand()
+assert copy.deepcopy(random.random) is random.random
+assert pickle.loads(pickle.dumps(random.Random.gauss)) is random.Random.gauss
 assert random.random() == random.Random(1).random()
+os.closerange(3, 256)
+with open("mine", "w+") as file:
+    assert time.time() and not os.path.getsize("mine")
 """
     result = rerun(script)
     assert (result.code, result.out.startswith("The program repeats")) == (0, True)
@@ -77,6 +82,8 @@ NOISE = "import os, time\nnoise = int.from_bytes(os.urandom(4), 'big') / 7\n"
         'print(f"took {noise:.2f} s, 9/9 [==>...] ETA 12:00:{noise:.0f}")',
         'print(time.time(), os.getpid(), object(), f"{noise:.0f}ms/step")',
         'print(f"I0101 12:00:00.000000 7 train.py:1] loss {noise}")',
+        "import uuid; print(sorted(range(20), key=lambda _: uuid.uuid4()))",
+        'open(f"model-{noise}.txt", "w")',
         'print(f"loss {noise}", end="\\rdone\\n")',
     ],
 )
@@ -89,8 +96,9 @@ def test_what_only_looks_like_a_time_is_a_difference_of_unknown_cause(rerun, lin
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        ('t = time.time(); sum(range(9**5)); print("loss %.9f" % (time.time() - t))', "a clock or"),
-        ("import uuid; print(uuid.uuid4().int % 10**9)", "a clock or a UUID"),
+        ('t = time.time(); sum(range(9**5)); print("loss %.9f" % (time.time() - t))', "a clock"),
+        ("import uuid; print(uuid.uuid4(), uuid.uuid4().hex[:6])", "a temporary name"),
+        ("import asyncio; print(asyncio.new_event_loop().time())", "a clock"),
         ('print("worker", os.getpid())', "a process id"),
         ("print(object())", "an address"),
         (

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from samebits.diagnosing.rerun import contents
+from samebits.diagnosing.rerun.program import Program, Watch
 
 START = "import gzip, h5py, os, pickle, shutil, sqlite3, tarfile, time, numpy as np\n"
 NOISE = "np.frombuffer(os.urandom(8), 'int64')"
@@ -34,13 +35,16 @@ def test_a_file_counts_wherever_it_is_and_whoever_writes_it(rerun, tmp_path):
     assert f"{tmp_path}/w.npy has different contents" in elsewhere.out
     native = START + "os.system('od -N8 /dev/urandom > w.txt')"
     assert "first differs at line 1 of w.txt" in rerun(native).out
-    assert rerun(native, "--ignore=*.txt").code == 0
+    for pattern in ("*.txt", "./w.txt", Path("w.txt").absolute()):
+        assert rerun(native, f"--ignore={pattern}").code == 0
+    Path("link.npy").symlink_to(tmp_path / "linked.npy")
+    assert rerun(START + f"np.save('link.npy', {NOISE})").code == 1
 
 
 def test_an_array_from_the_clock_is_not_excused(rerun):
     result = rerun(START + "np.save('w.npy', time.time())")
     assert result.code == 1
-    assert "A clock or a UUID decides the result, at train.py:2" in result.out
+    assert "A clock decides the result, at train.py:2" in result.out
 
 
 def test_what_another_process_writes_beside_it_does_not_count(rerun):
@@ -65,6 +69,28 @@ print(folder)
     assert rerun(script).code == 0
     (kept,) = Path("runs").glob("*/backup")
     assert (kept.read_text(), kept.parent.name.isdigit()) == ("mine", True)
+
+
+def test_a_cache_is_not_taken_for_a_name_with_the_time_in_it(rerun):
+    script = """
+import os, random, time
+random.seed(0)
+if not os.path.exists("cache.txt"):
+    open("cache.txt", "w").write(str(random.random()))
+os.mkdir(f"run-{time.time_ns()}")
+print("loss", random.random())
+"""
+    assert rerun(script).code == 1
+
+
+def test_a_run_that_is_cut_short_leaves_a_whole_runs_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".scratch").mkdir()
+    command = ["sh", "-c", "if [ -e history ]; then : > history; else echo all > history; fi"]
+    program = Program(command, tmp_path / ".scratch")
+    program.run(Watch())
+    program.run(Watch(steps=1))
+    assert Path("history").read_text() == "all\n"
 
 
 def test_the_first_run_is_said_to_have_left_something(rerun):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from samebits.base import files, progress
+from samebits.base import progress
 from samebits.base.project import Project
 from samebits.cli.common import json_option, patches_option, print_json, user_cache
 from samebits.diagnosing.rerun import inquiry, messages
@@ -58,8 +58,6 @@ def rerun(
     """
     if against and (record or vary or steps):
         raise click.UsageError("--against runs as the record did: no --record, --vary or --steps.")
-    if record:
-        files.require_writable(record.absolute().parent, "Name another file.")
     show = progress.say if as_json else click.echo
 
     def announce(answer: inquiry.Answer) -> None:

@@ -39,7 +39,9 @@ def diagnose(program: Program, seen: Comparison, steps: int | None) -> Diagnosis
             steps = seen.cause.step
         if found.cause is None or found.cause.is_from_outside:
             drawn = [*sources.shared_by_threads(*seen.pair), *found.unseeded]
-            found = replace(found, unseeded=drawn or _tried_sources(program, seen, found, steps))
+            if not any(source.is_direct for source in drawn):  # A library's may be for no result.
+                drawn = _tried_sources(program, seen, found, steps) or drawn
+            found = replace(found, unseeded=drawn)
     except ProgramError as error:
         return replace(found, trouble=str(error))
     return found

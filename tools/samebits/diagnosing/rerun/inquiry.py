@@ -39,6 +39,8 @@ def here(
     axes: Sequence[str] = (),
     record_in: Path | None = None,
 ) -> Answer:
+    if record_in:
+        record.require_replaceable(record_in)
     answer = Answer(verdict.decide(program, runs, steps))
     first, seen = answer.verdict.runs[0], answer.verdict.difference
     if not seen:

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from samebits.diagnosing.rerun import events, written
 from samebits.diagnosing.rerun.events import Cause
 from samebits.diagnosing.rerun.inquiry import Answer
-from samebits.diagnosing.rerun.output import OutputDifference, printable
+from samebits.diagnosing.rerun.output import NAMES, OutputDifference, printable
 from samebits.diagnosing.rerun.remedy import dataset_suspect
 from samebits.diagnosing.rerun.sizes import Sizes
 from samebits.diagnosing.rerun.sources import Source
@@ -32,7 +32,7 @@ _SOURCES = {
     "random": "Python's random",
     "numpy": "NumPy",
     "hash": "Python's hash randomisation",
-    "clock": "A clock or a UUID decides the result",
+    "clock": "A clock decides the result",
 }
 _STAGES = {"unseeded": "with no seed", "unordered": "in any order", "parallel": "in parallel"}
 
@@ -61,6 +61,7 @@ def details(answer: Answer) -> Iterator[str]:
     yield from _table(_explanation(answer) if answer.verdict.difference else _excused(answer))
     yield from _table(("Same with", one.title) for one in answer.varied.passed)
     yield from _table(("Not varied", why) for why in answer.varied.untried)
+    yield from _table(("Held fixed", f"{name}, which you have set") for name in answer.varied.held)
     for name, pair in answer.settings.items():
         then, now = ("not set" if value is None else value for value in pair)
         yield from _table([("Setting", f"{name}: {then} in the record, and {now} here")])
@@ -95,6 +96,7 @@ def as_fields(answer: Answer) -> dict[str, object]:
             "same_with": [one.title for one in varied.passed],
             "differs_with": varied.failed and varied.failed.title,
             "untried": varied.untried,
+            "held": varied.held,
         },
         "settings": answer.settings,
     }
@@ -112,9 +114,10 @@ def _evidence(seen: Comparison) -> Rows:
         yield "File", f"{seen.array.stream} has different contents"
     # A time that differs too would only mislead, and no replay has told it from the rest.
     if (text := _first_text(seen.texts)) and not (seen.cause or seen.array):
-        yield "Output", f"The output first differs at line {text.number} of {text.stream}"
-        for sign, line in zip("<>", text.lines or (), strict=False):
-            yield "", f"{sign} {'(end of output)' if line is None else line}"
+        line = f"line {text.number} of " if text.number and text.stream != NAMES else ""
+        yield "Output", f"The output first differs at {line}{text.stream}"
+        for sign, own in zip("<>", text.lines or (), strict=False):
+            yield "", f"{sign} {'(nothing)' if own is None else own}"
 
 
 def _first_text(texts: Sequence[OutputDifference]) -> OutputDifference | None:
@@ -125,8 +128,14 @@ def _excused(answer: Answer) -> Rows:
     excused = answer.verdict.excused
     for one in excused[:_MOST_LISTED]:
         yield "Excused", f"{one.stream} differs by {one.reason}, first at line {one.number}"
+        yield from (
+            ("", f"{sign} {line}") for sign, line in zip("<>", one.lines or (), strict=False)
+        )
     if more := len(excused[_MOST_LISTED:]):
         yield "", f"And {more} more, which --json lists"
+    first, *later = answer.verdict.runs
+    for piece in written.only_in(first, later[0])[:_MOST_LISTED] if later else ():
+        yield "Not compared", f"{piece.name}, which only the first run wrote"
 
 
 def _explanation(answer: Answer) -> Rows:
@@ -154,6 +163,8 @@ def _explanation(answer: Answer) -> Rows:
         )
         if ours and later and not later[0]:
             yield "", f"Run 1 created {_shown(ours[0])}, which was there for the later runs"
+        if not cause:
+            yield "", "If that difference does not matter, leave it out with --ignore"
     if trouble := answer.verdict.trouble or found.trouble:
         yield "Note", "A follow-up run failed, so this diagnosis may be incomplete"
         yield from (("", line) for line in trouble.splitlines())

@@ -1,8 +1,9 @@
 """Finds the first difference in what two runs printed and wrote that nothing accounts for."""
 
 import itertools
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,10 +13,14 @@ from samebits.diagnosing.rerun.runs import Run
 
 _LONGEST_LINE = 1 << 24  # A longer one is compared in pieces.
 _SHOWN_LENGTH = 200
+_MOST_TRACED = 20_000
 # TensorFlow's own log. Its threads write in any order, even in the middle of a progress bar.
 _NATIVE_LOG = re.compile(
     rb"(?:[IWEF]\d{4} [\d:.]+ +\d+ |[\d-]{10} [\d:.]+: [IWEF] )\S+\.(?:cc?|cpp|cu|h):\d+\] "
 )
+NAMES = "the list of its files"
+
+_Line = tuple[int, bytes]
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Excuse:
     stream: str
     number: int  # Of the first such line.
     reason: str
+    lines: tuple[str | None, str | None] | None = None
 
 
 def first_array(one: Run, other: Run) -> OutputDifference | None:
@@ -42,27 +48,50 @@ def first_array(one: Run, other: Run) -> OutputDifference | None:
 def compare(one: Run, other: Run, skipped: str = "") -> tuple[list[OutputDifference], list[Excuse]]:
     """Of all but arrays: the first line of each that differs and is not excused, and what is."""
     sides = Incidentals(one), Incidentals(other)
-    differences, excuses = [], []
-    for ours, theirs in written.paired(one, other):
-        is_same = ours.digest and ours.digest == theirs.digest
-        if is_same or not (ours.kept and theirs.kept) or ours.name == skipped:
+    # Past so many times of day, a replay is quicker than tracing each.
+    patience = _MOST_TRACED if other.readings and not other.replays else None
+    pairs = list(written.paired(one, other))
+    streams: dict[str, Iterable[tuple[_Line, _Line]]] = {
+        ours.name: itertools.zip_longest(
+            lines(one.folder / ours.kept), lines(other.folder / theirs.kept), fillvalue=(0, b"")
+        )
+        for ours, theirs in pairs
+        if ours.kept and theirs.kept and ours.name != skipped
+        if not ours.digest or ours.digest != theirs.digest
+    }
+    names = [(ours.name, theirs.name) for ours, theirs in pairs]
+    names += [("", piece.name) for piece in written.only_in(other, one)]
+    streams[NAMES] = [
+        ((number, os.fsencode(ours)), (number, os.fsencode(theirs)))
+        for number, (ours, theirs) in enumerate(names, 1)
+    ]
+    found = [_first(name, stream, sides, patience) for name, stream in streams.items()]
+    return [first for first, _ in found if first], [one for _, excused in found for one in excused]
+
+
+def _first(
+    name: str,
+    pairs: Iterable[tuple[_Line, _Line]],
+    sides: tuple[Incidentals, Incidentals],
+    patience: int | None,
+) -> tuple[OutputDifference | None, list[Excuse]]:
+    excused: dict[str, Excuse] = {}
+    swap, traced = (b"", b""), 0  # The last words that were traced are often the next.
+    for (number, own), (its_number, its) in pairs:
+        if own == its or own.replace(*swap) == its:
             continue
-        firsts: dict[str, int] = {}
-        both = lines(one.folder / ours.kept), lines(other.folder / theirs.kept)
-        for (number, own), (its_number, its) in itertools.zip_longest(*both, fillvalue=(0, b"")):
-            if own != its:
-                reasons = incidentals.excuses((own, its), sides)
-                if reasons is None:
-                    shown = None if b"\0" in own + its else _excerpts(own, its)
-                    differences.append(OutputDifference(ours.name, number or its_number, shown))
-                    break
-                for reason in sorted(reasons - firsts.keys()):
-                    firsts[reason] = number
-        excuses += [Excuse(ours.name, number, reason) for reason, number in firsts.items()]
-    return differences, excuses
+        words = incidentals.excuses((own, its), sides)
+        traced += incidentals.CLOCK in (words or {}).values()
+        if words is None or traced == patience:
+            shown = None if b"\0" in own + its else _excerpts(own, its)
+            return OutputDifference(name, number or its_number, shown), [*excused.values()]
+        for swap, reason in words.items():  # noqa: B007
+            if reason not in excused:
+                excused[reason] = Excuse(name, number, reason, _excerpts(own, its))
+    return None, [*excused.values()]
 
 
-def lines(path: Path) -> Iterator[tuple[int, bytes]]:
+def lines(path: Path) -> Iterator[_Line]:
     begun = b""
     with path.open("rb") as file:
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):

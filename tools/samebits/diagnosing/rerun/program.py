@@ -27,7 +27,7 @@ class Watch:
     close: bool = False  # Inside functions too, which changes how they are optimized.
     steps: int | None = None
     focus: tuple[str, str] | None = None  # The op and line whose tensors are kept.
-    replays: Run | None = None  # The clocks and UUIDs give what they gave in that run.
+    replays: Run | None = None  # The clocks give what they gave in that run.
     serial_loops: bool = False
     isa: str | None = None  # For our own kernels.
     variables: Mapping[str, str] = field(default_factory=dict)
@@ -39,6 +39,7 @@ class Program:
     scratch: Path
     ignored: Sequence[str] = ()  # Patterns of what it writes.
     _runs: list[Run] = field(default_factory=list)
+    _whole: list[Run] = field(default_factory=list)  # Those that were not cut short.
 
     def run(self, watch: Watch) -> Run:
         if shutil.which(self.command[0]) is None:
@@ -46,7 +47,8 @@ class Program:
         number = len(self._runs)
         folder = self.scratch / str(number)
         self._wait_for_a_new_second()
-        with written.out_of_the_way(watch.replays, self._runs):
+        whole = self._whole[-1] if watch.steps and self._whole else None
+        with written.preserved(whole), written.out_of_the_way(watch.replays, self._runs):
             folder.mkdir()
             began, since = time.time(), folder.stat().st_ctime_ns
             variables = _variables(watch, folder, number)
@@ -57,6 +59,8 @@ class Program:
                 raise ProgramError(_failure(folder, number + 1, child.returncode))
             if not watch.close:
                 written.collect(run, since, self.ignored)
+        if not watch.steps:
+            self._whole.append(run)
         return run
 
     def _wait_for_a_new_second(self) -> None:

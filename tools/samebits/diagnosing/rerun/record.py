@@ -7,17 +7,18 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import PositiveInt, TypeAdapter, ValidationError
+from pydantic import PositiveInt
 
 from samebits.base import documents, files, processor, progress
-from samebits.base.documents import Document
+from samebits.base.documents import Document, Sha256
 from samebits.base.errors import InputError
 from samebits.diagnosing.rerun import events, output, sources, written
 from samebits.diagnosing.rerun.diagnosis import Diagnosis
+from samebits.diagnosing.rerun.incidentals import Incidentals
 from samebits.diagnosing.rerun.output import OutputDifference
 from samebits.diagnosing.rerun.program import Program, Watch
 from samebits.diagnosing.rerun.runs import Run
@@ -27,11 +28,9 @@ _CLOSE_STEPS = 20
 _MOST_BYTES = 1 << 34
 _HEADER = "record.json"
 _JOURNALS = ("events", "unpaced", "draws")
-_MEMBER = re.compile(
-    rf"{_HEADER}|pieces|{'|'.join(_JOURNALS)}|close/events|(readings|lines)-[\d.]+"
-)
-_HERE = "<here>/"  # Stands for the working folder.
-_ANY_LINE = b"-\n"
+_MEMBER = re.compile(rf"pieces|{'|'.join(_JOURNALS)}|close/events|(readings|lines)-[\d.]+")
+_HERE = b"<here>/"  # Stands for the working folder.
+_MASKED = b"-"
 _VARIABLES = re.compile(
     r"TF_(\w*DETERMINIS\w+|CUDNN_\w+|ENABLE_ONEDNN_OPTS|NUM_\w+_THREADS|XLA_FLAGS|USE_LEGACY_KERAS)"
     r"|XLA_FLAGS|\w+_NUM_THREADS|\w+_MAX_CPU_ISA|NVIDIA_TF32_OVERRIDE|PYTHONHASHSEED"
@@ -46,16 +45,12 @@ _TITLES = {
     "is_portable": "Portable mode",
     "active": "Patches",
 }
-_Ops = list[tuple[str, str, str, str, str, list[str], list[str]]]
-_ROWS: dict[str, TypeAdapter[object]] = {
-    "events": TypeAdapter(tuple[PositiveInt, _Ops]),
-    "pieces": TypeAdapter(tuple[str, str, str]),
-}
 
 
 class _Header(Document):
     steps: PositiveInt | None
     settings: dict[str, str]
+    members: dict[str, Sha256]
 
 
 @dataclass(frozen=True)
@@ -73,54 +68,55 @@ class Against:
     settings: dict[str, tuple[str | None, str | None]]  # Those that differ: then, and now.
 
 
+def require_replaceable(path: Path) -> None:
+    files.require_writable(path.absolute().parent, "Name another file.")
+    is_record = zipfile.is_zipfile(path) and zipfile.Path(path, _HEADER).exists()
+    if path.exists() and not is_record:
+        raise InputError(f"{path} is there already, and is not a record.", "Name another file.")
+
+
 def write(path: Path, program: Program, verdict: Verdict, steps: int | None) -> None:
-    first = verdict.runs[0]
+    first, twin = verdict.runs[0], verdict.replay or verdict.runs[1]
     close = _close_run(program, steps) if events.step_count(first) else first
-    header = _Header(format=1, steps=steps, settings=_settings(program, first))
-    here = json.dumps(os.getcwd() + os.sep)[1:-1].encode()
-    copied = {name: first.folder / name for name in _JOURNALS}
-    copied |= {"close/events": close.folder / "events", **{one.name: one for one in first.readings}}
+    journals = {name: first.folder / name for name in _JOURNALS}
+    journals |= {"close/events": close.folder / "events"}
+    journals |= {one.name: one for one in first.readings}
+    members = {name: _moved(source) for name, source in journals.items() if source.exists()}
+    rows = []
+    for number, (ours, theirs) in enumerate(written.paired(first, twin)):
+        if ours.kept and theirs.kept and ours.name != "stderr":
+            members[f"lines-{number}"] = _line_digests((first, twin), (ours.kept, theirs.kept))
+            rows.append(ours._replace(kept=f"lines-{number}"))
+        elif not ours.kept:
+            rows.append(ours)
+    members["pieces"] = (json.dumps(row).encode() + b"\n" for row in rows)
+
+    digests = {}
     with files.staged(path) as staging, zipfile.ZipFile(staging, "w", zipfile.ZIP_DEFLATED) as out:
+        for name, lines in members.items():
+            with out.open(name, "w", force_zip64=True) as member:
+                digests[name] = _copy(lines, member.write)
+        header = _Header(format=1, steps=steps, settings=_settings(program, first), members=digests)
         out.writestr(_HEADER, header.model_dump_json(indent=2))
-        for name, source in copied.items():
-            if source.exists():
-                with source.open("rb") as lines, out.open(name, "w", force_zip64=True) as member:
-                    member.writelines(line.replace(here, _HERE.encode()) for line in lines)
-        # Lines with a process id or a temporary name in them cannot be had again.
-        twin = verdict.replay or verdict.runs[1]
-        twins = {ours.name: theirs for ours, theirs in written.paired(first, twin)}
-        rows = []
-        for number, piece in enumerate(written.pieces(first)):
-            if piece.kept and piece.name != "stderr":
-                kept = twins[piece.name].kept if piece.name in twins else ""
-                both = first.folder / piece.kept, (twin.folder / kept if kept else None)
-                with out.open(f"lines-{number}", "w", force_zip64=True) as member:
-                    member.writelines(_steady_lines(*both))
-                rows.append(piece._replace(kept=f"lines-{number}"))
-            elif not piece.kept:
-                rows.append(piece)
-        out.writestr("pieces", "".join(json.dumps(row) + "\n" for row in rows))
 
 
 def read(path: Path, folder: Path) -> Record:
     """Unpacks it into `folder`."""
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
-    here = json.dumps(os.getcwd() + os.sep)[1:-1].encode()
+    here = _here()
     (folder / "close").mkdir(parents=True)
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
                 raise InputError(f"{path} unpacks to more than the limit of 16 GiB.")
-            text = archive.read(_HEADER)
-            header = documents.validate(path, _Header, json.loads(text))
-            for name in filter(_MEMBER.fullmatch, archive.namelist()):
+            header = documents.validate(path, _Header, json.loads(archive.read(_HEADER)))
+            for name in filter(_MEMBER.fullmatch, {"pieces", *header.members}):
                 with archive.open(name) as lines, (folder / name).open("wb") as copy:
-                    for line in lines:
-                        if rows := _ROWS.get(os.path.basename(name)):
-                            rows.validate_json(line)
-                        copy.write(line.replace(_HERE.encode(), here))
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValidationError, ValueError):
+                    digest = _copy(lines, lambda line: copy.write(line.replace(_HERE, here)))
+                if digest != header.members[name]:
+                    raise ValueError
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError):
         cause = f"{path} is not a record of a run, or is damaged."
         raise InputError(cause, "`samebits rerun --record FILE` writes one.") from None
     return Record(header.steps, header.settings, Run(folder), Run(folder / "close"))
@@ -161,22 +157,51 @@ def _compare(then: Run, now: Run) -> Comparison:
         output.first_array(then, now),
         sources.differing(then, now),
     )
-    texts = []
+    texts = [
+        OutputDifference(one.name, lines=(one.name, None)) for one in written.only_in(then, now)
+    ]
+    given = Incidentals(now)
     for old, new in written.paired(then, now):
         if _MEMBER.fullmatch(old.kept) and new.kept:
             with (then.folder / old.kept).open("rb") as digests:
                 pairs = itertools.zip_longest(digests, output.lines(now.folder / new.kept))
                 for count, (digest, line) in enumerate(pairs, 1):
-                    if line is None or digest not in (_ANY_LINE, _of_line(line[1])):
+                    is_masked = digest and line and digest.startswith(_MASKED)
+                    own = line and (_masked(given, line[1]) if is_masked else _of_line(line[1]))
+                    if own != digest:
                         texts.append(OutputDifference(new.name, line[0] if line else count))
                         break
     return replace(found, texts=texts)
 
 
-def _steady_lines(path: Path, twin: Path | None) -> Iterator[bytes]:
-    others = itertools.chain(output.lines(twin or path), itertools.repeat((0, b"")))
-    for (_, line), (_, other) in zip(output.lines(path), others, strict=False):
-        yield _of_line(line) if line == other else _ANY_LINE
+def _here() -> bytes:
+    return json.dumps(os.getcwd() + os.sep)[1:-1].encode()
+
+
+def _moved(journal: Path) -> Iterator[bytes]:
+    here = _here()
+    with journal.open("rb") as lines:
+        yield from (line.replace(here, _HERE) for line in lines)
+
+
+def _copy(lines: Iterable[bytes], write: Callable[[bytes], object]) -> str:
+    whole = hashlib.sha256()
+    for line in lines:
+        whole.update(line)
+        write(line)
+    return whole.hexdigest()
+
+
+def _line_digests(runs: tuple[Run, Run], names: tuple[str, str]) -> Iterator[bytes]:
+    """A line that two runs gave differently is taken without its process ids and the like."""
+    ours, theirs = (output.lines(run.folder / name) for run, name in zip(runs, names, strict=True))
+    given = Incidentals(runs[0])
+    for _, line in ours:
+        yield _of_line(line) if line == next(theirs, (0, b""))[1] else _masked(given, line)
+
+
+def _masked(given: Incidentals, line: bytes) -> bytes:
+    return _MASKED + _of_line(given.without(line))
 
 
 def _of_line(line: bytes) -> bytes:

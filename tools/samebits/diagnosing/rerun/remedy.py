@@ -39,6 +39,8 @@ def remedy(project: Project, found: Diagnosis, run: Run) -> str | None:
             return _for_data(project, suspect, about, release)
         if found.unseeded or cause is None or cause.kind == "python":
             return ". ".join(dict.fromkeys(map(_seeding, found.unseeded))) or None
+    if cause.event.op == "NonDeterministicInts":
+        return "Make the generator with tf.random.Generator.from_seed(N)"
     if cause.kind == "unseeded-op":
         return "Call tf.random.set_seed(N) before that line"
     if cause.kind == "loop":

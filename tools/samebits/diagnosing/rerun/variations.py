@@ -35,14 +35,21 @@ class Varied:
     failed: Variation | None = None
     difference: Comparison | None = None
     untried: Sequence[str] = ()  # Why an axis could not be varied.
+    held: Sequence[str] = ()  # The variables that the user has set, as the other machine would.
 
 
 def vary(
     program: Program, first: Run, release: Release | None, axes: Sequence[str], steps: int | None
 ) -> Varied:
     """It stops at the first variation that changes a result."""
-    found = Varied(untried=list(_untried(first, release, axes)))
-    for one in _variations(axes):
+    every = list(_variations(axes))
+    held = sorted({name for one in every for name in one.watch.variables} & os.environ.keys())
+    found = Varied(untried=list(_untried(first, release, axes)), held=held)
+    for asked in every:
+        free = {name: value for name, value in asked.watch.variables.items() if name not in held}
+        if next(iter(asked.watch.variables)) in held:  # TensorFlow's own.
+            continue
+        one = replace(asked, watch=replace(asked.watch, variables=free))
         with progress.step(f"Running with {one.title}"):
             run = program.run(replace(one.watch, steps=steps, replays=first))
             # Libraries say there what they make of the settings.
@@ -65,28 +72,22 @@ def first_op(program: Program, variation: Variation, seen: Comparison) -> Diagno
 
 
 def _variations(axes: Sequence[str]) -> Iterator[Variation]:
-    def unless_set(**variables: str) -> dict[str, str]:
-        """What the user has set would be set on the other machine too."""
-        return {name: value for name, value in variables.items() if name not in os.environ}
-
     if "threads" in axes:
         for count in (1, 2 * len(os.sched_getaffinity(0)) + 1):
-            variables = unless_set(**dict.fromkeys(_THREADS, str(count)))
+            variables = dict.fromkeys(_THREADS, str(count))
             title = f"{count} thread{'s' * (count > 1)}"
             yield Variation("threads", title, Watch(variables=variables))
     if "isa" in axes and (narrower := _NARROWER.get(processor.instruction_sets()[-1])):
         ours, name, blas, numpy = narrower
-        variables = unless_set(
-            ONEDNN_MAX_CPU_ISA=name,
-            DNNL_MAX_CPU_ISA=name,
-            OPENBLAS_CORETYPE=blas,
-            NPY_DISABLE_CPU_FEATURES=numpy,
-        )
+        variables = {
+            "ONEDNN_MAX_CPU_ISA": name,
+            "DNNL_MAX_CPU_ISA": name,
+            "OPENBLAS_CORETYPE": blas,
+            "NPY_DISABLE_CPU_FEATURES": numpy,
+        }
         yield Variation("isa", f"{name} at most", Watch(isa=ours, variables=variables))
     for value, state in [("0", "off"), ("1", "on")] if "onednn" in axes else ():
-        yield Variation(
-            "onednn", f"oneDNN {state}", Watch(variables=unless_set(**{_ONEDNN: value}))
-        )
+        yield Variation("onednn", f"oneDNN {state}", Watch(variables={_ONEDNN: value}))
 
 
 def _untried(first: Run, release: Release | None, axes: Sequence[str]) -> Iterator[str]:

@@ -84,12 +84,16 @@ def _by_replay(program: Program, steps: int | None, verdict: Verdict, found: Com
         # A library's draws that the clock brings back were seeded from it.
         if timed := [one for one in found.unseeded if one not in again.unseeded]:
             return replace(verdict, difference=replace(found, unseeded=timed))
-    reason = f"{incidentals.CLOCK} or a UUID"
-    by_clock = [Excuse(one.stream, one.number or 1, reason) for one in found.texts]
+    by_clock = [
+        Excuse(one.stream, one.number or 1, incidentals.CLOCK, one.lines) for one in found.texts
+    ]
     return _with(verdict, None, by_clock)
 
 
 def _with(verdict: Verdict, run: Run | None, excused: Sequence[Excuse]) -> Verdict:
-    firsts = {(one.stream, one.reason): one for one in [*excused, *verdict.excused]}
+    firsts = {
+        (one.stream, one.reason): one
+        for one in sorted([*excused, *verdict.excused], key=lambda one: -one.number)
+    }
     in_order = sorted(firsts.values(), key=lambda one: (one.stream, one.number))
     return replace(verdict, runs=[*verdict.runs, *filter(None, [run])], excused=in_order)

@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import stat
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -43,12 +44,19 @@ def pieces(run: Run) -> list[Piece]:
 def collect(run: Run, since: int, ignored: Sequence[str]) -> None:
     """`since` is the file system's time when the run began."""
 
-    def counts(name: str) -> bool:
-        return not any(fnmatch(name, pattern) for pattern in (*ignored, *_NEVER_COMPARED))
+    paths = (
+        os.path.relpath(one) if os.path.isabs(one) else os.path.normpath(one) for one in ignored
+    )
+    patterns = [own + rest for own in (*ignored, *paths) for rest in ("", "/*", ":*")]
 
+    def counts(name: str) -> bool:
+        return not any(fnmatch(name, pattern) for pattern in (*patterns, *_NEVER_COMPARED))
+
+    starts = _files(run, since)
+    (run.folder / "paths").write_text(json.dumps(list(starts)) + "\n")
     found = [Piece(name, "", name) for name in STREAMS]
     copies = (run.folder / f"piece-{number}" for number in itertools.count())
-    for path, start in sorted(_files(run, since).items()):
+    for path, start in sorted(starts.items()):
         name = path.removeprefix(os.getcwd() + os.sep)
         name = f"./{name}" if name in STREAMS else name
         with suppress(OSError):
@@ -69,8 +77,16 @@ def paired(one: Run, other: Run) -> Iterator[tuple[Piece, Piece]]:
                 groups[re.sub("[^/.:]", "", name)][side].append(own[name])
     for sides in groups.values():
         same = set.intersection(*({piece.digest for piece in side} for side in sides))
-        left, right = ([piece for piece in side if piece.digest not in same] for side in sides)
-        yield from zip(left, right, strict=False)
+        for is_same in (True, False):
+            left, right = (
+                [one for one in side if (one.digest in same) == is_same] for side in sides
+            )
+            yield from zip(left, right, strict=False)
+
+
+def only_in(one: Run, other: Run) -> list[Piece]:
+    matched = {ours.name for ours, _ in paired(one, other)}
+    return [piece for piece in pieces(one) if piece.name not in matched]
 
 
 def created(run: Run) -> list[str]:
@@ -101,18 +117,37 @@ def _set_aside(path: str) -> Iterator[None]:
         os.rename(f"{path}.first-{tag}", path)
 
 
+@contextmanager
+def preserved(whole: Run | None) -> Iterator[None]:
+    """A run that is cut short must not leave its own files in the place of a whole run's."""
+    paths = (
+        [path for path in next(whole.lines("paths"), ()) if os.path.isfile(path)] if whole else []
+    )
+    with ExitStack() as stack:
+        for number, path in enumerate(paths):
+            assert whole
+            copy = shutil.copy2(path, whole.folder / f"whole-{number}")
+            stack.callback(_put_back, copy, path)
+        yield
+
+
+def _put_back(copy: str | Path, path: str) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    shutil.copy2(copy, path)
+    os.remove(copy)
+
+
 def _own_paths(run: Run, runs: Sequence[Run]) -> list[str]:
-    """Those that it created, where another run created one of another name."""
-    others = [other for other in runs if other != run and not other.replays]
+    """Those that it created, where another run created one that is like it but for the name."""
+
+    def likenesses(path: str) -> set[tuple[str, object]]:
+        folder, name = os.path.split(path)
+        return {(folder, len(name)), (folder, re.sub(r"\d+", "", name))}
+
     own = set(created(run))
-    folders = {os.path.dirname(path) for other in others for path in created(other)}
-    shared = {
-        str(path)
-        for other in others
-        for note in other.lines("writes")
-        for path in (note["path"], *Path(note["path"]).parents)
-    }
-    return [path for path in sorted(own - shared) if os.path.dirname(path) in folders]
+    theirs = {path for other in runs if not other.replays for path in created(other)} - own
+    known = {one for path in theirs for one in likenesses(path)}
+    return [path for path in sorted(own) if likenesses(path) & known]
 
 
 def _files(run: Run, since: int) -> dict[str, int]:

@@ -1,13 +1,12 @@
-"""Records each reading of a clock, and each UUID, or gives those of an earlier run again."""
+"""Records each reading of a clock, and a library's UUIDs, or replays those of an earlier run."""
 
 import collections
 import functools
 import os
-import sys
 import threading
 import time
 from contextlib import suppress
-from typing import Any, Callable, Deque, Dict, Optional
+from typing import Any, Callable, Deque, Dict, Optional, Tuple
 
 from . import journal, patching, places
 
@@ -37,10 +36,10 @@ def watch() -> None:
 
 def watch_datetime(module: Any) -> None:
     def now(kind: Any, tz: Any = None) -> Any:
-        return kind.fromtimestamp(_read("time", _now(), sys._getframe(1)), tz)
+        return kind.fromtimestamp(_read("time", _now(), places.caller(1)), tz)
 
     def utcnow(kind: Any) -> Any:
-        seconds = _read("time", _now(), sys._getframe(1))
+        seconds = _read("time", _now(), places.caller(1))
         return kind.fromtimestamp(seconds, module.timezone.utc).replace(tzinfo=None)
 
     for method in (now, utcnow):
@@ -50,9 +49,13 @@ def watch_datetime(module: Any) -> None:
 
 def watch_uuid(module: Any) -> None:
     def make(original: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
-        fresh = original(*arguments, **keywords).int
-        _lags.pop("uuid", None)
-        return module.UUID(int=_read("uuid", fresh, sys._getframe(2)))
+        made, caller = original(*arguments, **keywords), places.caller(2)
+        # The user's own may decide a result, so only its text is excused.
+        if not places.is_users(caller.f_code.co_filename):
+            _lags.pop("uuid", None)
+            made = module.UUID(int=_read("uuid", made.int, caller))
+        journal.note("uuid", file="names", name=str(made))
+        return made
 
     for name in ("uuid1", "uuid4"):
         patching.intercept(module, name, make)
@@ -73,29 +76,37 @@ def _begin() -> None:
 
 def _clock(name: str, original: Callable[..., Any], *arguments: Any) -> Any:
     title = f"{name}{arguments}" if arguments else name
-    return _read(title, original(*arguments), sys._getframe(2))
+    return _read(title, original(*arguments), places.caller(2))
 
 
 def _calendar(name: str, count: int, original: Callable[..., Any], *arguments: Any) -> Any:
     if len(arguments) != count and arguments[count:] != (None,):
         return original(*arguments)
-    seconds = _read("time", _now(), sys._getframe(2))
+    seconds = _read("time", _now(), places.caller(2))
     takes_fields = name in ("asctime", "strftime")
     return original(*arguments[:count], _localtime(seconds) if takes_fields else seconds)
+
+
+@functools.lru_cache(maxsize=10_000)
+def _named(clock: str, module: str, path: str, number: int, thread: str) -> Tuple[str, str]:
+    """The user's line is only for the reader, since a record may be replayed in another folder."""
+    if module.partition(".")[0] in _WAITERS:
+        return "", ""
+    line = ascii(f"{path}:{number}")[1:-1] if places.is_users(path) else ""
+    return line, ascii((clock, module, number, thread.partition("_")[0]))
 
 
 def _read(clock: str, value: Any, caller: Any) -> Any:
     """Each line in each thread has its own readings, so that one which polls upsets no other."""
     global _count
-    module = str(caller.f_globals.get("__name__"))
-    if module.partition(".")[0] in _WAITERS:
-        return value
+    if caller.f_code.co_name == "time" and caller.f_back:  # As asyncio's loop.time is.
+        caller = caller.f_back
     thread = threading._active.get(threading.get_ident())  # type: ignore[attr-defined]
     pool = "" if isinstance(thread, threading._DummyThread) else getattr(thread, "name", "")
-    path = caller.f_code.co_filename
-    line = ascii(f"{path}:{caller.f_lineno}")[1:-1] if places.is_users(path) else ""
-    # The user's line is for the reader. A record may be replayed in another folder.
-    place = ascii((clock, module, caller.f_lineno, pool.partition("_")[0]))
+    module = str(caller.f_globals.get("__name__"))
+    line, place = _named(clock, module, caller.f_code.co_filename, caller.f_lineno, pool)
+    if not place:
+        return value
     if _earlier.get(place):
         real, value = value, type(value)(_earlier[place].popleft())
         _lags[clock] = real - value

@@ -5,6 +5,8 @@ import hashlib
 import os
 import sys
 import threading
+import types
+from contextlib import suppress
 from typing import Any, Callable, Dict, Optional, Set, Tuple
 
 from . import journal, patching, places
@@ -70,12 +72,34 @@ def _watch(
             method = getattr(kind, name)
             if callable(method) and not name.startswith("_") and name not in _NO_DRAWS:
                 own: Any = _seeding(method) if name in _SEEDING else _drawing(source, method, state)
-                own.autograph_info__ = None  # So AutoGraph leaves it as it is.
-                patching.set_method(kind, name, own)
+                patching.set_method(
+                    kind, name, _named(own, kind.__module__, f"{kind.__name__}.{name}")
+                )
     # The module's functions are methods of one generator, which were bound before.
     for name in module.__all__:
-        if getattr(getattr(module, name, None), "__self__", None) is shared:
-            setattr(module, name, getattr(shared, getattr(module, name).__name__))
+        function = getattr(module, name, None)
+        if getattr(function, "__self__", None) is shared:
+            bound = getattr(shared, function.__name__)  # type: ignore[union-attr]
+            is_built_in = isinstance(function, types.BuiltinMethodType)
+            setattr(
+                module, name, _named(_plain(bound), module.__name__, name) if is_built_in else bound
+            )
+
+
+def _named(function: Any, module: str, name: str) -> Any:
+    """So that it pickles by that name, and AutoGraph leaves it as it is."""
+    function.__module__, function.__qualname__, function.autograph_info__ = module, name, None
+    return function
+
+
+def _plain(method: Any) -> Callable[..., Any]:
+    """A copy of a Python method would have a copy of the generator, unlike a built-in one's."""
+
+    @functools.wraps(method)
+    def plain(*arguments: Any, **keywords: Any) -> Any:
+        return method(*arguments, **keywords)
+
+    return plain
 
 
 def _seeding(method: Any) -> Callable[..., Any]:
@@ -92,11 +116,14 @@ def _seeding(method: Any) -> Callable[..., Any]:
 def _drawing(source: str, method: Any, state: Callable[[Any], bytes]) -> Callable[..., Any]:
     @functools.wraps(method)
     def draw(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        caller = sys._getframe(1)
+        caller = places.caller(1)
+        if caller.f_code.co_name == "plain" and caller.f_globals is globals():
+            caller = places.caller(2)
         place = (id(caller.f_code), caller.f_lasti, threading.get_ident())
         count = _counts[place] = _counts.get(place, 0) + 1
         if count <= _DRAWS_A_LINE and caller.f_globals.get("__name__") not in _INTERNAL:
-            _note(source, self, state, places.is_users(caller.f_code.co_filename))
+            with suppress(Exception):  # A subclass may keep its state in its own way.
+                _note(source, self, state, places.is_users(caller.f_code.co_filename))
         return method(self, *arguments, **keywords)
 
     return draw

@@ -1,6 +1,7 @@
 """Writes what is seen to the run's folder, a line of JSON at a time."""
 
 import atexit
+import fcntl
 import itertools
 import json
 import os
@@ -50,8 +51,13 @@ def is_worker() -> bool:
 
 
 def append_to(file: str) -> int:
-    """A descriptor, with no buffer, since a worker may end without flushing one."""
-    return os.open(os.path.join(FOLDER, file), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    """With no buffer, since a worker may end without flushing one."""
+    low = os.open(os.path.join(FOLDER, file), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        # If the program closes it, no file of its own will soon be given the number.
+        return fcntl.fcntl(low, fcntl.F_DUPFD_CLOEXEC, min(900, os.sysconf("SC_OPEN_MAX") - 20))
+    finally:
+        os.close(low)
 
 
 def note(kind: str, file: str = "notes", **fields: Any) -> None:

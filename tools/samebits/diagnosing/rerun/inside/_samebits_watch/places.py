@@ -59,6 +59,14 @@ def here(frame: Optional[FrameType] = None) -> str:
     return ""
 
 
+def caller(depth: int) -> FrameType:
+    """So many frames above the function that asks, or else the outermost."""
+    frame = sys._getframe(1)
+    for _ in range(depth):
+        frame = frame.f_back or frame
+    return frame
+
+
 def is_importing_a_library() -> bool:
     frame: Optional[FrameType] = sys._getframe(1)
     while frame is not None and not is_users(frame.f_code.co_filename):

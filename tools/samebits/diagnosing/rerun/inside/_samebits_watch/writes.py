@@ -3,6 +3,7 @@
 import builtins
 import io
 import os
+from contextlib import suppress
 from typing import Any, Callable, Set
 
 from . import journal, patching
@@ -11,10 +12,12 @@ _noted: Set[str] = set()
 
 
 def note(path: Any, appends: bool = False) -> None:
-    if not isinstance(path, (str, bytes, os.PathLike)):
-        return
-    whole = os.path.abspath(os.fsdecode(path))
-    if whole in _noted or "\0" in whole or whole.startswith((journal.FOLDER, "/dev/", "/proc/")):
+    with suppress(OSError, TypeError, ValueError):  # The program's own call will say what is wrong.
+        _note(os.path.realpath(os.fsdecode(path)), appends)
+
+
+def _note(whole: str, appends: bool) -> None:
+    if whole in _noted or whole.startswith((journal.FOLDER, "/dev/", "/proc/")):
         return
     _noted.add(whole)
     new, absent = [], whole
