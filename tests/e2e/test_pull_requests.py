@@ -7,18 +7,20 @@ from dataclasses import replace
 
 import pytest
 
+from samebits import cli
 from samebits.base.cache import Cache
 from samebits.base.project import Project
 from samebits.building.apply.anchors import apply_edit
-from samebits.building.compile.flags import BazelFlags
+from samebits.building.pipeline.target import Target
 from samebits.building.render.patch import render_patches
-from samebits.building.source.checkout import Checkout, repository_in
-from samebits.model.patchset.series import series
+from samebits.building.source.checkout import Checkout
+from samebits.model.patchset.series import find
 from samebits.shipping.pr import trial
-from samebits.shipping.pr.branch import Branch
 from samebits.shipping.pr.change import Change
 from tests import miniature
-from tests.support import NEWEST, git
+from tests.support import NEWEST, git, keep_only
+from tests.support import replace as replace_text
+from tests.unit.pr.names import IN_THE_MINIATURE, NEAREST
 from tests.wheels.harness import check, simulation, variables
 
 
@@ -30,39 +32,55 @@ def checkout():
     return folder
 
 
-def test_a_branch_builds_and_passes_the_tests_that_it_adds(checkout, install, tmp_path):
-    patch = "resize-nearest-grad"
-    validated = install(NEWEST)
-    assert "cells passed" in validated.matrix
+def prepare(checkout, patch, out, *options):
     command = [sys.executable, "-m", "samebits", "pr", "prepare", patch, "--src", checkout]
-    command += ["--wheel", validated.wheel, "--out", tmp_path, "--json"]
-    tip = json.loads(check([*command, "--test"], env=variables()).stdout)["tip"]
-    check(command)  # It keeps the result, since the branch has not moved.
-    tree = git(checkout, "rev-parse", f"{tip}^{{tree}}")[:10]
-    text = (tmp_path / patch / "description.md").read_text()
+    tip = json.loads(check([*command, "--out", out, "--json", *options], env=variables()).stdout)
+    tree = git(checkout, "rev-parse", f"{tip['tip']}^{{tree}}")[:10]
+    return tree, (out / patch / "description.md").read_text()
+
+
+def test_a_branch_passes_the_tests_that_it_adds_beside_a_wheel_and_built_whole(checkout, tmp_path):
+    tree, text = prepare(checkout, NEAREST, tmp_path)
+    assert f"(git tree {tree}) were compiled with the headers of the official {NEWEST}" in text
+    assert "The 24 new tests then pass, on a simulated GPU. Without them, 0 pass." in text
+    assert "- A Bazel build of this branch" in text
+
+    prepare(checkout, NEAREST, tmp_path, "--test")
+    _, text = prepare(checkout, NEAREST, tmp_path)  # It keeps the result, since nothing has moved.
     assert f"(git tree {tree}), the 24 new tests pass, on a simulated GPU." in text
     assert "wheel, 0 of them pass." in text
-    assert "has not been built" not in text
+    assert "Bazel build" not in text
 
 
-def test_the_other_pull_requests_merge_in_turn_and_pass_their_tests(checkout, install, tmp_path):
-    """In one build, since each takes minutes."""
-    project, validated = Project.own(), install(NEWEST)
-    assert "cells passed" in validated.matrix
-    git(checkout, "switch", "--create", "merged", "master")
-    changes = []
-    for patch in series(project):
-        if patch.manifest.pull_request and patch.name != "resize-nearest-grad":
-            changes.append(Change.of(project, patch, Checkout.in_folder(checkout), 2026))
-            command = [sys.executable, "-m", "samebits", "pr", "prepare", patch.name]
-            command += ["--src", checkout, "--base", "merged", "--wheel", validated.wheel]
-            check([*command, "--out", tmp_path])
-            git(checkout, "merge", "--ff-only", f"determinism/{patch.name}")
+def test_the_other_pull_requests_pass_their_tests(checkout):
+    """In one library, since each test file takes seconds to start."""
+    project, master, changes = Project.own(), Checkout.in_folder(checkout), []
+    repository = master.repository
+    for name in IN_THE_MINIATURE:
+        if name != NEAREST:
+            changes.append(Change.of(project, find(project, name), master, 2026))
+            master = Checkout.at(
+                repository, repository.commit(master.commit, [changes[-1].commit]), "all"
+            )
     edits = tuple(edit for change in changes for edit in change.patches[-1].edits)
-    whole = replace(changes[-1], patches=[replace(changes[-1].patches[-1], edits=edits)])
-    branch = Branch(repository_in(checkout), changes[-1].patch.name)
-    tried = trial.run(project, Cache.of_user(), whole, branch, "3.11", BazelFlags())
-    assert (len(changes), tried.passed, tried.control_passed) == (9, 30, 0)
+    whole = replace(
+        changes[-1],
+        patches=[replace(changes[-1].patches[-1], edits=edits)],
+        files={path: text for change in changes for path, text in change.files.items()},
+    )
+    tried = trial.beside_a_wheel(Target(project, Cache.of_user()), whole, master)
+    assert (tried.passed, tried.control_passed) == (33, 0)
+
+
+def test_the_compile_check_finds_a_break_that_no_anchor_does(project, tmp_path, capsys):
+    keep_only(project, "add-n")
+    src = miniature.create_for_patching("old", tmp_path / "old")
+    command = ["patches", "check", "--src", str(src), "--compile"]
+    assert cli.run(command, project) == 0
+    assert "files compile with the headers of tensorflow-2.3.4" in capsys.readouterr().out
+    replace_text(project.patches / "add-n/patch.toml", "ctx->num_inputs()", "ctx->inputs_count()")
+    assert cli.run(command, project) == 1
+    assert "aggregate_ops.cc does not compile" in capsys.readouterr().err
 
 
 def test_the_add_n_anchors_match_the_header_in_the_2_3_wheel(install):
@@ -70,10 +88,8 @@ def test_the_add_n_anchors_match_the_header_in_the_2_3_wheel(install):
     (patch,) = (
         p for p in render_patches(Project.own(), ours.release, "source") if p.ops == ("AddN",)
     )
-    text = (
-        ours.python.parents[1]
-        / f"lib/python3.8/site-packages/tensorflow/include/{patch.edits[-1].file}"
-    ).read_text()
+    include = next(ours.stock.glob("tensorflow/include"))
+    text = (include / patch.edits[-1].formerly).read_text()
     for edit in patch.edits[1:]:
         text = apply_edit(text, edit)
     assert text.index("add_n_op.h") < text.index("deterministic::AddN") < text.index("reused_input")

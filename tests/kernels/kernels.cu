@@ -41,6 +41,13 @@ KERNEL warps(const int* x, int (*out)[6]) {
   if (threadIdx.x % 2) out[Index()][5] = __shfl_xor_sync(0xaaaaaaaa, own, 2);
 }
 
+KERNEL polls(const int* x, int (*out)[3]) {
+  const int own = x[Index()];
+  out[Index()][0] = __syncthreads_count(own < 0);
+  out[Index()][1] = __syncthreads_or(Index() == 5);
+  out[Index()][2] = __syncthreads_and(Index() != 5);
+}
+
 KERNEL tables(int* x) {
   int own[16];
   for (int i = 0; i < 16; ++i) own[i] = kPrimes[(i + Index()) % 5];

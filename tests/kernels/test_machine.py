@@ -52,6 +52,12 @@ def test_a_barrier_holds_and_without_it_poison_shows(run, kernel):
     assert set(raced[raced != held]) == {-1}
 
 
+def test_a_barrier_polls_its_block(run, kernel):
+    ((_, out),) = run(kernel("polls", X, np.zeros((128, 3), "int32"), grid=2, block=64)).results
+    counts = (X < 0).reshape(2, 64).sum(1)
+    assert out.tolist() == [[counts[0], 1, 0]] * 64 + [[counts[1], 0, 1]] * 64
+
+
 def test_warps_shuffle_and_vote(run, kernel):
     ((_, out),) = run(kernel("warps", X, np.zeros((128, 6), "int32"), grid=2, block=64)).results
     i = np.arange(128)

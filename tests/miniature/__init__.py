@@ -74,7 +74,7 @@ def create_for_patching(layout, folder):
     """Only the version and the files that patches edit. It needs no tools, and cannot be built."""
     layout = LAYOUTS[layout]
     wanted = ("tensorflow/core/kernels/", "tensorflow/core/public/", "tensorflow/tf_version.bzl")
-    wanted += ("tensorflow/python/", "RELEASE.md")
+    wanted += ("tensorflow/python/",)
     texts = {
         name: _with_notice(name, templates.render(path, layout=layout))
         for name, path in _sources(layout, "3.11")

@@ -47,7 +47,7 @@ def test_a_patch_ends_where_upstream_fixed_the_op(project):
         ("overlay-runtime", "after =", 'before = "x"\nafter =', "'edits[1]': give only one of"),
         ("overlay-runtime", "after =", "rule =", "'rule' is not for a python file"),
         ("overlay-runtime", 'tensorflow/__init__.py"', 'a.txt"', "'file' must be one of .py"),
-        ("resize-nearest-grad", 'route = ["source", "upstream"]', "", 'add route = "source"'),
+        ("resize-nearest-grad", 'route = "source"', "", 'add route = "source"'),
         ("resize-nearest-grad", "remove =", "rule =", "'rule' is not for a c++ file"),
         ("resize-nearest-grad", "remove =", "after =", "give lines to 'insert'"),
     ],

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.support import ROOT, git, replace, snapshot
-from tests.unit.pr.names import BRANCH, HOSTILE, NEAREST, PACKAGE
+from tests.unit.pr.names import BRANCH, HOSTILE, NEAREST
 
 OP = "tensorflow/core/kernels/image/resize_nearest_neighbor_op.cc"
 
@@ -67,7 +67,7 @@ def test_when_master_moves_the_users_commits_follow(prepare, checkout, is_checke
     assert "does not cover the later commit" in result.description.read_text()
     git(checkout, "switch", "--quiet", BRANCH)
     assert (checkout / "mine.bin").read_bytes() == b"\0\xff\r\n"
-    for words in ("my words", "upstream's new words", "deterministic::"):
+    for words in ("my words", "upstream's new words", "functor::Deterministic"):
         assert words in (checkout / OP).read_text()
 
 
@@ -88,7 +88,7 @@ def test_what_cannot_be_replayed_is_refused_and_kept(prepare, checkout, kind, wh
     if kind == "merge":
         git(checkout, "merge", "--quiet", "--no-edit", "master")
     if kind == "dirty":
-        (checkout / PACKAGE / "gather.h").write_text("mine")
+        (checkout / OP).write_text("mine")
     before = git(checkout, "for-each-ref"), snapshot(checkout)
     assert why in prepare(code=2).err
     assert (git(checkout, "for-each-ref"), snapshot(checkout)) == before

@@ -1,87 +1,113 @@
 """What is in a pull request."""
 
+import itertools
 import json
-import posixpath
 import re
+import statistics
 import subprocess
 import sys
 
 import pytest
 
-from samebits.base.errors import DoesNotApplyError
-from samebits.shipping.pr import release_notes, style
+from samebits.building.source.checkout import Checkout
+from samebits.model.patchset.series import find, series
+from samebits.shipping.pr import style
+from samebits.shipping.pr.change import Change
 from tests import miniature
 from tests.support import git, replace
-from tests.unit.pr.names import BRANCH, CROP, NEAREST, PACKAGE
+from tests.unit.pr.names import BRANCH, CROP, HELPERS, IN_THE_MINIATURE, NEAREST
 
-FOREIGN = re.compile(
-    r"samebits|overlay|stock|\bpatch|\+det|x86|avx|sse2|_mm_|__builtin|__attribute__|madvise"
-    r"|<sys/|unistd|strings\.h|-ffp|copts|#pragma|\bCpu\b|OpCpu",
-    re.IGNORECASE,
-)
+FOREIGN = re.compile(r"samebits|overlay|\bstock|\bpatch|\+det|x86|avx|#pragma", re.IGNORECASE)
 
 
-def changed(checkout, branch, kind):
-    paths = git(checkout, "diff", "--name-only", f"--diff-filter={kind}", "master", branch).split()
-    return {path: git(checkout, "show", f"{branch}:{path}") + "\n" for path in paths}
+@pytest.fixture
+def changes(project, checkout):
+    """Each from one master, which has the helpers, with its commit."""
+    master, found = Checkout.in_folder(checkout), {}
+    for name in IN_THE_MINIATURE:
+        change = Change.of(project, find(project, name), master, 2026)
+        found[name] = change, master.repository.commit(master.commit, [change.commit])
+        if name == HELPERS:
+            master = Checkout.at(master.repository, found[name][1], "master")
+    return found
 
 
-@pytest.mark.parametrize(("patch", "other"), [(NEAREST, "crop|group"), (CROP, "/resize_")])
-def test_a_branch_has_only_its_patch_in_upstreams_style(prepare, checkout, patch, other):
-    prepare(patch=patch)
-    branch = f"determinism/{patch}"
-    assert git(checkout, "rev-parse", f"{branch}^") == git(checkout, "rev-parse", "master")
-    added, edited = changed(checkout, branch, "A"), changed(checkout, branch, "M")
-    assert [path for path in added | edited if re.search(other, path)] == []
-    shown = git(checkout, "show", "--unified=0", "--format=%B", branch)
-    new_lines = [line for line in shown.splitlines() if not line.startswith(("-", "@@"))]
-    assert [line for line in new_lines if FOREIGN.search(line.replace("CPU", ""))] == []
-
-    build = added.pop(f"{PACKAGE}/BUILD")
-    assert 'licenses(["notice"])' in build
-    included = set(re.findall(rf'#include "({PACKAGE}/.*)"', "".join((added | edited).values())))
-    assert included == {path for path in added if path.endswith(".h")}
-    for path, text in added.items():
-        assert re.match(r"/\* Copyright 20\d\d The TensorFlow Authors", text)
-        assert style.formatted(path, text) == text
-        assert f'"{posixpath.relpath(path, PACKAGE)}"' in build
-
-    (op,) = [text for path, text in edited.items() if path.endswith("_op.cc")]
-    assert "Unimplemented" not in op
-    inserted = re.findall(r"(?s)#if GOOGLE_CUDA \|\|[^\n]*\n( +if .*?)#endif", op)
-    assert inserted
-    for block in inserted:
-        in_a_method = f"class A {{\n  void F() {{\n{block}  }}\n}};\n"
-        assert style.formatted("a.cc", in_a_method) == in_a_method
-
-    tests = edited["tensorflow/python/ops/image_grad_d9m_test.py"]
-    assert (tests.count("ExceptionsTest"), tests.count("GpuDeterminismTest")) == (1, 1)
-    ruff = [sys.executable, "-m", "ruff", "check", "--isolated", "--preview", "--select=E,F,W"]
-    ruff += ["--line-length=80", "--config=indent-width=2", "-"]
-    assert subprocess.run(ruff, input=tests, text=True).returncode == 0
-    base = edited.get("tensorflow/python/ops/image_grad_test_base.py", "")
-    assert ("if (test.is_built_with_rocm() and\n        config.is_op" in base) == (patch == CROP)
-    notes = edited["RELEASE.md"]
-    assert notes.index("And one here") < notes.index("* `tf.image.") < notes.index("## Thanks")
+def test_each_is_small_and_in_upstreams_style(changes, checkout):
+    sizes = {}
+    for name, (change, commit) in changes.items():
+        shown = git(checkout, "show", "--unified=0", "--format=%B", commit).splitlines()
+        added = [line for line in shown if line.startswith("+") and not line.startswith("+++")]
+        sizes[name] = len(added)
+        assert [line for line in shown if FOREIGN.search(line)] == []
+        assert [
+            line for line in added if len(line) > 81 and not re.search("#(inc|if|def|end)", line)
+        ] == []
+        for path, text in change.files.items():
+            before = change.master.read(path)
+            if before is None:
+                assert text.startswith("/* Copyright 2026 The TensorFlow Authors")
+                assert style.formatted(path, text) == text
+            elif path.endswith(".py"):
+                ruff = [sys.executable, "-m", "ruff", "check", "--isolated", "--select=F821", "-"]
+                assert subprocess.run(ruff, input=text, text=True).returncode == 0
+                # ROCm's error keeps its test.
+                assert set(re.findall(r"def \w+", before)) <= set(re.findall(r"def \w+", text))
+            else:
+                assert text.count("Unimplemented") == before.count("Unimplemented")
+    assert (sizes[NEAREST] <= 350, sizes["add-n"] <= 60) == (True, True)
+    assert statistics.median(sizes.values()) <= 600
 
 
-def test_the_second_pull_request_builds_on_what_the_first_merged(prepare, checkout):
-    prepare()
-    git(checkout, "merge", "--quiet", BRANCH)
-    replace(checkout / PACKAGE / "gather.h", "The ordered gather", "A reviewer's words")
-    git(checkout, "commit", "--all", "--message", "Review")
-    assert f"has {NEAREST} already" in prepare(code=1).err
+def test_two_from_one_master_do_not_conflict(changes, checkout):
+    for (_, one), (_, other) in itertools.combinations(changes.values(), 2):
+        git(checkout, "merge-tree", "--write-tree", one, other)
 
+
+def test_a_call_comes_after_the_validation_and_rocm_keeps_its_error(changes):
+    op = changes[NEAREST][0].files["tensorflow/core/kernels/image/resize_nearest_neighbor_op.cc"]
+    marks = ["needs positive numbers", "#if TENSORFLOW_USE_ROCM", "Unimplemented", "Deterministic"]
+    places = [op.rindex(mark) for mark in marks]
+    assert places == sorted(places)
+    rule = changes["add-n"][0].files["tensorflow/python/kernel_tests/math_ops/BUILD"]
+    assert 'deps = [\n        "//tensorflow/python/eager:def_function",\n        "//ten' in rule
+
+
+def test_those_that_the_miniature_lacks_are_known(project):
+    offered = {
+        one.name for one in series(project) if one.by_route("upstream").manifest.pull_request
+    }
+    assert offered - set(IN_THE_MINIATURE) == {"csr-matmul", "one-column-svd", "xla-gradients"}
+
+
+def test_it_stacks_on_the_helpers_until_master_has_them(prepare, checkout):
     result = prepare(patch=CROP)
-    assert f"Upstream has changed {PACKAGE}/gather.h" in result.err
-    assert "another text of tensorflow/core/kernels/deterministic/gather.h" in (
-        result.description.read_text()
-    )
-    edited = changed(checkout, f"determinism/{CROP}", "M")
-    assert [path for path in edited if path.startswith(PACKAGE)] == [f"{PACKAGE}/BUILD"]
-    names = re.findall(r'name = "(.*)"', edited[f"{PACKAGE}/BUILD"])
-    assert len(names) == len(set(names))
-    assert set(re.findall(r'":(.*?)"', edited[f"{PACKAGE}/BUILD"])) < set(names)
+    assert f"It stacks on determinism/{HELPERS}" in result.out
+    assert "Only the last commit is this change." in result.description.read_text()
+    under = git(checkout, "rev-parse", f"determinism/{HELPERS}", "master").split()
+    assert git(checkout, "rev-list", f"determinism/{CROP}^").split() == under
+
+    git(checkout, "merge", "--quiet", f"determinism/{HELPERS}")
+    replace(checkout / "tensorflow/core/kernels/gpu_sum_terms.cu.h", "never stored", "not kept")
+    git(checkout, "commit", "--all", "--message", "Review")
+    result = prepare(patch=CROP)
+    assert git(checkout, "rev-parse", f"determinism/{CROP}^") == git(checkout, "rev-parse", "HEAD")
+    assert "stacks on" not in result.out + result.description.read_text()
+    assert "Upstream has changed tensorflow/core/kernels/gpu_sum_terms.cu.h" in result.err
+
+
+@pytest.mark.parametrize("patch", [NEAREST, "add-n"])
+def test_what_master_has_merged_is_refused(changes, prepare, checkout, patch):
+    git(checkout, "merge", "--quiet", changes[patch][1])
+    assert f"has {patch} already" in prepare(patch=patch, code=1).err
+
+
+def test_a_patch_with_no_code_for_upstream_sends_the_wheels_gpu_kernels(project, checkout):
+    (project.patches / NEAREST / "upstream/proposal.toml").unlink()
+    table = '[pull_request]\ntitle = "T"\nproblem = "P"\napproach = "A"\n[stock]'
+    replace(project.patches / NEAREST / "patch.toml", "[stock]", table)
+    change = Change.of(project, find(project, NEAREST), Checkout.in_folder(checkout), 2026)
+    assert "tensorflow/core/kernels/deterministic/gather_gpu.h" in change.files
+    assert [path for path in change.files if "cpu" in path] == []
 
 
 @pytest.mark.parametrize(
@@ -90,6 +116,7 @@ def test_the_second_pull_request_builds_on_what_the_first_merged(prepare, checko
         ("resize-bilinear-grad", 1, "already, in TensorFlow 2.7."),
         ("overlay-runtime", 1, "applies only to wheels"),
         ("image-gather", 1, "is shared code"),
+        ("sparse-bincount", 1, "The pull request of bincount has"),
         ("resize-nearest", 2, "Did you mean"),
     ],
 )
@@ -106,17 +133,6 @@ def test_an_old_line_takes_no_pull_request(samebits, checkout, tmp_path):
 
 def test_it_shows_its_anchors_and_reminds_of_the_cla(prepare):
     out = prepare().out
-    assert "upstream's text: matched tensorflow/tensorflow@0450e3cb" in out
+    assert "upstream's text: matched theIArchitecture/tensorflow@802a41cf" in out
     assert "CLA as The Sender <sender@example.com>" in out
     assert json.loads(prepare("--json").out)["branch"] == BRANCH
-
-
-def test_a_note_goes_only_in_the_first_release_and_keeps_line_endings():
-    heading = f"### {release_notes.HEADING}"
-    notes = f"# Release 3\r\n\r\n{heading}\r\n\r\n## Thanks\r\n"
-    assert release_notes.with_note(notes, "A\nnote.") == notes.replace(
-        heading, f"{heading}\r\n\r\n* A note."
-    )
-    for missing in (None, "", f"# Release 3\n\n# Release 2\n\n{heading}\n"):
-        with pytest.raises(DoesNotApplyError):
-            release_notes.with_note(missing, "A note.")

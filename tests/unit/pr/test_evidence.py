@@ -1,7 +1,6 @@
 """What a pull request may claim. The reports and timings here are made up."""
 
 import json
-import re
 
 import pytest
 
@@ -59,6 +58,7 @@ def test_the_description_counts_the_gpus_cells_and_says_what_it_lacks(prepare, w
     build = f"The 2.22.0 wheel, with the kernels added as a library (sha256 {sha256})"
     cells = "3, of 1 cases: rerun, process, oracle | All passed | 2 raised an error, 1 passed"
     assert f"| {build} | Simulated | {cells} |\n" in text
+    assert "The table is not evidence for this branch's code." in text
     assert "Fixes #42033." in text
     assert "## Speed\n\nNot measured.\n" in text
     assert "- Real hardware: nothing" in text
@@ -70,7 +70,8 @@ def test_speed_comes_only_from_the_kit_on_hardware(prepare, kit):
     assert "| ResizeNearestNeighborGrad,float32 | 4.0 µs | 6.0 µs | 1.50 |\n" in text
     assert r"on A \<GPU\>" in text
     assert "- bits: passed\n- sanitizer: not run\n" in text
-    assert not re.search("CropAnd|Real hardware", text)
+    assert "which are not of this branch's kernels" in text
+    assert "CropAnd" not in text
 
     assert "a different wheel" in prepare("--kit", kit(wheel={"sha256": "1" * 64}), code=1).err
     assert "no timings" in prepare("--kit", kit(device={"kind": "simulated"}), code=2).err

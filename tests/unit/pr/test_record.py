@@ -10,4 +10,4 @@ from samebits.shipping.pr.record import Folder
 def test_a_record_in_format_1_opens_whole(sample):
     folder = Path(__file__).with_name("format-1") / sample
     stored = json.loads((folder / "pull-request.json").read_text())
-    assert stored.items() <= Folder(folder).record().model_dump(mode="json").items()
+    assert stored == Folder(folder).record().model_dump(mode="json", exclude_unset=True)

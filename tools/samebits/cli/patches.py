@@ -8,7 +8,10 @@ import click
 from samebits.base.errors import VerdictError
 from samebits.base.project import Project
 from samebits.building.apply.check import pinned_releases, releases_to_check
-from samebits.building.pipeline.route import Route, describe
+from samebits.building.apply.plan import plan
+from samebits.building.compile import syntax
+from samebits.building.compile.beside import Compiler
+from samebits.building.pipeline.route import describe
 from samebits.building.pipeline.target import Target
 from samebits.building.render import new_patch
 from samebits.building.render.patch import edits_of, render_patches
@@ -82,7 +85,7 @@ def show(project: Project, name: str, as_json: bool) -> None:
         return
     manifest = patch.manifest
     edits = dict.fromkeys(
-        edit for route in get_args(parts.Route) for edit in edits_of(patch, route)
+        edit for route in get_args(parts.Route) for edit in edits_of(patch.by_route(route), route)
     )
     click.echo(f"{patch.name}: {manifest.title}\n\n{manifest.why}\n")
     sections = {
@@ -157,8 +160,9 @@ def golden(target: Target, name: str, wheel: Path | None) -> None:
 
 @patches.command()
 @takes_target(src_option, click.option("--tf", metavar="VERSION", help="Try them on this version."))
+@click.option("--compile", "compiles", is_flag=True, help="With --src, check the C++ too.")
 @json_option
-def check(target: Target, as_json: bool) -> None:
+def check(target: Target, compiles: bool, as_json: bool) -> None:
     """Check the patches, without building them.
 
     Every version's patches must render, have cases, and match their revision. The op names and
@@ -166,8 +170,10 @@ def check(target: Target, as_json: bool) -> None:
 
     With --src or --tf, check instead that the patches apply to that checkout or official wheel.
     """
+    if compiles and not target.src:
+        raise click.UsageError("--compile checks a checkout's files, so name one with --src.")
     if target.is_named:
-        _check_fit(target.route(), as_json)
+        _check_fit(target, compiles, as_json)
         return
     project = target.project
     patch_sets = [render_patch_set(project, release) for release in releases(project)]
@@ -210,14 +216,25 @@ def lock(project: Project, amend: bool) -> None:
     revisions.write(project, locked)
 
 
-def _check_fit(route: Route, as_json: bool) -> None:
+def _check_fit(target: Target, compiles: bool, as_json: bool) -> None:
+    route = target.route()
     fit, version = route.check(), route.release.version
+    names, compiled = [one.name for one in fit.patches], None
+    if not as_json:
+        click.echo("\n".join(fit.anchors()))
+        commit = f" ({fit.commit[:10]})" if fit.commit else ""
+        click.echo(f"\nAll {len(names)} patches apply to TensorFlow {version}{commit}.")
+    if compiles:
+        changed = {p: text for one in plan(fit.patches, fit.read) for p, text in one.files.items()}
+        compiler = Compiler.of(target.project, target.cache, route.release)
+        compiled = syntax.check(compiler, changed, fit.read)
     if as_json:
-        print_json(version=version, commit=fit.commit, patches=[one.name for one in fit.patches])
-        return
-    click.echo("\n".join(fit.anchors()))
-    commit = f" ({fit.commit[:10]})" if fit.commit else ""
-    click.echo(f"\nAll {len(fit.patches)} patches apply to TensorFlow {version}{commit}.")
+        more = {"compiled": asdict(compiled)} if compiled else {}
+        print_json(version=version, commit=fit.commit, patches=names, **more)
+    elif compiled:
+        for path, why in compiled.unchecked.items():
+            click.echo(f"Not checked, since it does not compile unpatched either: {path}\n  {why}")
+        click.echo(f"{len(compiled.passed)} files compile with the headers of {compiled.wheel}.")
 
 
 def _fields(patch: Patch, **more: str) -> dict[str, object]:

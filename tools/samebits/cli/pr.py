@@ -9,7 +9,7 @@ from samebits.building.pipeline.route import Fit
 from samebits.building.pipeline.target import Target
 from samebits.cli.common import FILE, FOLDER, json_option, print_json
 from samebits.cli.target import HOW, takes_target
-from samebits.shipping.pr import github, release_notes
+from samebits.shipping.pr import github
 from samebits.shipping.pr.prepare import Prepared, prepare
 from samebits.shipping.pr.record import Folder
 from samebits.shipping.pr.send import send
@@ -86,8 +86,10 @@ def _confirmed() -> bool:
 def _show(done: Prepared) -> None:
     change, branch = done.change, done.branch
     click.echo("\n".join(Fit(change.patches, change.master.read).anchors()))
-    click.echo(f"{release_notes.PATH}: {release_notes.HEADING!r}")
-    click.echo(f"  upstream's text: {release_notes.CHECKED}\n")
+    click.echo()
+    if done.base:
+        first = done.base.patch.name
+        click.echo(f"It stacks on determinism/{first}, which is prepared too. Send {first} first.")
     for path in change.reworked:
         progress.warn(f"Upstream has changed {path}, so the branch keeps upstream's version.")
     if done.range_diff:

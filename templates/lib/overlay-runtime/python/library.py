@@ -69,5 +69,7 @@ def instruction_set() -> str:
 
 def use_instruction_set(name: str) -> bool:
     """For tests. Returns False if this processor lacks it."""
+    if _library is None:  # The first op will say why.
+        return True
     _library.samebits_use_instruction_set.restype = ctypes.c_bool
     return bool(_library.samebits_use_instruction_set(_INSTRUCTION_SETS.index(name)))

@@ -78,11 +78,20 @@ def _hook_misses(hooks: Iterable[Hook], read: Reader) -> Iterator[tuple[str, str
 
 def file_of(edit: Edit, read: Reader) -> str:
     """Where upstream has the file in this tree."""
-    has_not_moved = edit.formerly and read(edit.file) is None and read(edit.formerly) is not None
-    return edit.formerly if edit.formerly and has_not_moved else edit.file
+
+    def fits(path: str | None) -> bool:
+        text = read(path) if path else None
+        return text is not None and (edit.holding or "") in text
+
+    return (
+        edit.formerly
+        if edit.formerly and not fits(edit.file) and fits(edit.formerly)
+        else edit.file
+    )
 
 
 def edited_rules(patches: Sequence[RenderedPatch], read: Reader) -> list[str]:
     """Bazel's labels for the libraries of the patched ops."""
-    edits = [edit for patch in patches for edit in patch.edits if edit.rule]
+    edits = [edit for patch in patches for edit in patch.edits if edit.rule and not edit.insert]
+    edits = [edit for edit in edits if edit.rule and not edit.rule.endswith("_test")]
     return [f"//{posixpath.dirname(file_of(edit, read))}:{edit.rule}" for edit in edits]

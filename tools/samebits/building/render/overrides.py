@@ -22,18 +22,18 @@ def edits_at(site: Site, override: Override, library: str, route: Route) -> Iter
         deps.append("//tensorflow/core/util:determinism_for_kernels")
         includes += '#include "tensorflow/core/util/determinism.h"\n'
 
-    def edit(file: str, formerly: str | None, **keys: Any) -> Edit:
+    def edit(**keys: Any) -> Edit:
         shared = site.model_dump(include={"tensorflow", "checked"})
-        return Edit(route=route, file=file, formerly=formerly, **shared, **keys)
+        return Edit(route=route, **shared, **keys)
 
     formerly = site.formerly and _build_file(site.formerly)
-    yield edit(_build_file(site.file), formerly, rule=site.rule, deps=deps)
-    yield edit(site.file, site.formerly, before="namespace tensorflow", insert=includes)
+    yield edit(file=_build_file(site.file), formerly=formerly, rule=site.rule, deps=deps)
+    place = {"file": site.file, "formerly": site.formerly, "holding": site.holding}
+    yield edit(**place, before="namespace tensorflow", insert=includes)
     call = _call(site, override, route)
     members = dict.fromkeys(re.findall(r"\b\w+_\b", call))
     yield edit(
-        site.file,
-        site.formerly,
+        **place,
         **site.model_dump(include={"function", "before", "after"}),
         needs=[site.context, *["done"] * override.is_async, *members],
         insert=_guarded(_MOBILE_GUARD if route == "source" else site.gpu_guard, call),

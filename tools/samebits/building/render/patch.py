@@ -67,7 +67,7 @@ def render_patches(project: Project, release: Release, route: Route) -> tuple[Re
     }
     shared["since"] = lambda line: Version(release.line) >= Version(line)
     rendered: list[RenderedPatch] = []
-    for patch in patches_for(project, release):
+    for patch in (one.by_route(route) for one in patches_for(project, release)):
         if not patch.manifest.has_form(route):
             continue
         manifest = patch.manifest

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import re
 import struct
 import tarfile
 import zipfile
@@ -23,6 +24,7 @@ _BLOCK = 1 << 20
 _DEEPEST = 8  # Of archives within archives.
 _DAMAGED = (OSError, EOFError, RuntimeError, DecodeError)
 _DAMAGED_ARCHIVE = (zlib.error, zipfile.BadZipFile, tarfile.TarError)
+_SHORT_TEXT = re.compile(rb"[ -~]{0,500}")
 _WALL_TIME = 1  # Its field in a TensorBoard event.
 
 Part = tuple[str, str, str]  # A member's name, its digest, and the name of its copy if it has one.
@@ -56,10 +58,10 @@ def _parts(name: str, member: str, file: Any, copies: Iterator[Path], depth: int
         for key, about in checkpoints.tensors(file.read()):
             yield f"{member}:{key}", _digest([about]), ""
     elif name.endswith((".pb", ".meta")):
-        yield _kept(member, [_message(file.read()).hex().encode()], next(copies))
+        yield _kept(member, [_message(file.read())], next(copies))
     elif _is_tfrecord(file):
         skipped = _WALL_TIME if "tfevents" in name else None
-        lines = (_message(record, skipped).hex().encode() + b"\n" for record in _records(file))
+        lines = (_message(record, skipped) + b"\n" for record in _records(file))
         yield _kept(member, lines, next(copies))
     else:
         yield _kept(member, _blocks(file), next(copies))
@@ -97,22 +99,24 @@ def _datasets(member: str, file: IO[bytes]) -> Iterator[Part]:
 
 
 def _message(data: bytes, skipped: int | None = None, depth: int = 0) -> bytes:
-    """A protocol buffer's digest, whatever order its maps were written in."""
+    """A protocol buffer as one line, with its maps sorted. Short texts stay, as paths must."""
+    if depth and _SHORT_TEXT.fullmatch(data):
+        return data
     try:
         fields = list(unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(data)))
     except DecodeError:
         fields = []
     if not fields or depth > 32 or any(field.wire_type not in (0, 1, 2, 5) for field in fields):
-        return hashlib.sha1(data).digest()
+        return _digest([data]).encode()
     in_order: list[bytes] = []
     entries: list[bytes] = []
     for field in fields:
         if field.field_number != skipped:
             is_nested = isinstance(field.data, bytes)
             value = _message(field.data, None, depth + 1) if is_nested else b"%d" % field.data
-            own = b"%d %d %b " % (field.field_number, field.wire_type, value)
+            own = b"%d=%b" % (field.field_number, value)
             (entries if is_nested and _is_map_entry(field.data) else in_order).append(own)
-    return hashlib.sha1(b"".join(in_order + sorted(entries))).digest()
+    return b"{%b}" % b" ".join(in_order + sorted(entries))
 
 
 def _is_map_entry(data: bytes) -> bool:

@@ -16,6 +16,8 @@ from samebits.base.documents import Document, Model, suggest
 from samebits.model.patchset.hooks import Hook
 from samebits.model.patchset.overrides import Override
 from samebits.model.patchset.parts import (
+    UNCHECKED,
+    Checked,
     Edit,
     Files,
     OneLine,
@@ -38,7 +40,7 @@ class Proposal(Ranged):
     title: OneLine
     problem: Prose
     approach: Prose
-    release_note: Prose
+    release_note: Prose | None = None
     closes: tuple[PositiveInt, ...] = ()  # Upstream's issues.
 
 
@@ -72,6 +74,7 @@ class Manifest(Document, Ranged, Routed):
     stock: Fault = Fault()
     requires: tuple[PatchName, ...] = ()
     pull_request: Proposal | None = None
+    sent_with: PatchName | None = None  # Whose pull request has this fix too.
     files: tuple[Files, ...] = ()
     overrides: tuple[Override, ...] = ()
     edits: tuple[Edit, ...] = ()
@@ -127,6 +130,8 @@ class Manifest(Document, Ranged, Routed):
 
     def has_form(self, route: Route) -> bool:
         """In a checkout, only an edit can make an op reach our kernel."""
+        if not self.serves(route):
+            return False
         if self.ops and route != "overlay":
             sites = [site for one in self.overrides if one.serves(route) for site in one.sites]
             return any(site.serves(route) for site in sites) or any(
@@ -134,3 +139,23 @@ class Manifest(Document, Ranged, Routed):
             )
         parts: list[Routed] = [*self.files, *self.overrides, *self.edits]
         return not parts or any(part.serves(route) for part in parts)
+
+
+class OwnProposal(Document, Proposal):
+    """upstream/proposal.toml: a pull request that has code of its own, and none of the wheel's."""
+
+    stacks_on: PatchName | None = None  # The pull request whose code it needs.
+    cannot_run: OneLine | None = None  # Why its tests cannot run beside an official wheel.
+    checked: Checked = UNCHECKED
+    files: tuple[Files, ...] = ()
+    edits: tuple[Edit, ...] = ()
+
+    @field_validator("files", "edits", mode="before")
+    @classmethod
+    def _are_for_upstream(cls, parts: Any, proposal: ValidationInfo) -> Any:
+        shared = {"route": "upstream"}
+        if proposal.field_name == "edits":
+            shared["checked"] = proposal.data.get("checked", UNCHECKED)
+        if not isinstance(parts, list):
+            return parts
+        return [shared | part if isinstance(part, dict) else part for part in parts]

@@ -61,6 +61,7 @@ class Site(Ranged, Routed):
 
     file: RelativePath
     formerly: RelativePath | None = None
+    holding: OneLine | None = None
     rule: OneLine
     function: OneLine
     before: OneLine | None = None

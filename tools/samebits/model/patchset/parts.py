@@ -37,11 +37,13 @@ _ENDINGS = {
     ".cu": ".cu",
     ".py": ".py",
 }
+_PHRASES = {"before", "after", "remove", "replace", "wrap"}
 _KEYS = {
-    "python": {"function", "before", "after", "remove", "replace", "needs", "insert", "template"},
-    "c++": {"function", "before", "after", "remove", "needs", "insert", "template"},
-    "bazel": {"rule", "deps"},
+    "python": {"function", *_PHRASES - {"wrap"}, "needs", "insert", "template"},
+    "c++": {"function", *_PHRASES, "innermost", "needs", "insert", "template"},
+    "bazel": {"rule", "deps", "lists", "insert", "template"},
 }
+HOLE = re.compile(r"(?m)^( *)\.\.\.$")  # Where the wrapped statement goes.
 
 
 def _version_range(text: str) -> str:
@@ -113,16 +115,20 @@ class Edit(Ranged, Routed):
 
     file: RelativePath
     formerly: RelativePath | None = None
+    holding: OneLine | None = None  # What marks the right one of the two, if both are there.
     function: OneLine | None = None
     rule: OneLine | None = None
     before: OneLine | None = None
     after: OneLine | None = None
     remove: OneLine | None = None
     replace: OneLine | None = None
+    wrap: OneLine | None = None
+    innermost: bool = False
     needs: tuple[OneLine, ...] = ()
     insert: str = ""
     template: RelativePath | None = None  # Of the lines to insert.
     deps: tuple[Label, ...] = ()
+    lists: tuple[tuple[OpName, OneLine], ...] = ()  # Pairs of another list, and an item for it.
     checked: Checked = UNCHECKED
 
     @model_validator(mode="after")
@@ -132,10 +138,12 @@ class Edit(Ranged, Routed):
         given = {key for keys in _KEYS.values() for key in keys if getattr(self, key)}
         if foreign := sorted(given - _KEYS[self.language]):
             raise ValueError(f"'{foreign[0]}' is not for a {self.language} file")
-        if len(given & {"before", "after", "remove", "replace"}) > 1:
-            raise ValueError("give only one of 'before', 'after', 'remove' and 'replace'")
+        if len(given & _PHRASES) > 1:
+            raise ValueError("give only one of 'before', 'after', 'remove', 'replace' and 'wrap'")
+        if self.wrap and len(HOLE.findall(self.insert)) != 1:
+            raise ValueError("with 'wrap', one line of 'insert' must be '...'")
         if self.language == "bazel":
-            if not (self.rule and self.deps):
+            if not (self.rule and given - {"rule"}):
                 raise ValueError("give a 'rule', and the 'deps' to add to it")
         elif not (self.function or self.phrase):
             raise ValueError("give an anchor: 'function', 'before' or 'after'")
@@ -152,7 +160,7 @@ class Edit(Ranged, Routed):
 
     @property
     def phrase(self) -> str | None:
-        return self.before or self.after or self.remove or self.replace
+        return self.before or self.after or self.remove or self.replace or self.wrap
 
     @property
     def anchor(self) -> str:

@@ -11,11 +11,12 @@ from samebits.base import documents
 from samebits.base.documents import Document
 from samebits.base.errors import InputError
 from samebits.base.project import Project
-from samebits.model.patchset.manifest import Manifest
+from samebits.model.patchset.manifest import Manifest, OwnProposal
 from samebits.model.patchset.parts import PATCH_NAME, PatchName, Ranged, Route
 from samebits.model.release.table import Release, rows
 
 _MANIFEST_LIKE = re.compile(r"(patch(es)?|manifest)\.(toml.*|tml|ya?ml)|cases\.toml", re.IGNORECASE)
+_PROPOSAL = "upstream/proposal.toml"
 _CODE = {".h", ".cc", ".cu", ".hpp", ".cpp", ".cxx", ".py"}
 
 
@@ -29,6 +30,18 @@ class Patch:
     @property
     def cases_path(self) -> Path:
         return self.manifest_path.with_name("cases.toml")
+
+    def by_route(self, route: Route) -> "Patch":
+        """A pull request with code of its own is in effect another patch."""
+        path = self.manifest_path.parent / _PROPOSAL
+        if route != "upstream" or not path.is_file():
+            return self
+        own = documents.load(path, OwnProposal)
+        parts = {"files": own.files, "edits": own.edits, "pull_request": own}
+        unused = {"route": None, "ops": (), "overrides": (), "hooks": ()}
+        requires = {"requires": tuple(filter(None, [own.stacks_on]))}
+        manifest = self.manifest.model_copy(update=parts | unused | requires)
+        return replace(self, manifest=manifest, manifest_path=path)
 
 
 class _Series(Document):
@@ -99,7 +112,7 @@ def _parts_left_out(patch: Patch, release: Release) -> Iterator[str]:
             path.suffix != ".in"
             and _CODE & set(path.suffixes)
             and name not in listed
-            and not name.startswith(".")
+            and not name.startswith((".", "upstream/"))
         ):
             yield f"{path} is left out of the build: add it to 'templates' in patch.toml."
 
@@ -176,7 +189,7 @@ def _manifests_in(folder: Path, libraries: Path) -> list[Path]:
 
 
 def _check_requirements(patch: Patch, available: list[str], meaning: str) -> None:
-    for name in patch.manifest.requires:
+    for name in (*patch.manifest.requires, *patch.by_route("upstream").manifest.requires):
         if name not in available:
             raise InputError(
                 f"{patch.manifest_path}: 'requires' names {name}, which is not {meaning}."

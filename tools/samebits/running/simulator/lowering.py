@@ -34,9 +34,9 @@ _ATOMICS = {
 }
 _ATOMIC = rf"\.(?P<op>{'|'.join(_ATOMICS)})"
 _VOTES = {
-    "ballot.b32": "Ballot(t)",
-    "any.pred": "Ballot(t) != 0",
-    "all.pred": "Ballot(t) == t.present",
+    "ballot": "Ballot(t)",
+    "any": "Ballot(t) != 0",
+    "all": "Ballot(t) == t.present",
 }
 _FRAME_ALIGNMENT = 16
 _MOST_FRAMES = 16  # Of the largest size, unless there are more functions than that.
@@ -71,7 +71,7 @@ static const Param params[] = {{{params}{{}}}};
 static const u8 constants[] = {{{"".join(f"{byte}, " for byte in symbols.constants)}0}};
 extern "C" const Kernel kernel = {{
 Run, {registers}, kSharedBytes, {frame + stack}, {entry.max_threads or "~0u"},
-{len(entry.params)}, params, {len(symbols.constants)}, constants}};
+{len(entry.params)}, params, {len(symbols.constants)}, constants, {module.target}}};
 """
 
 
@@ -103,9 +103,11 @@ class _Body:
             r"call(?:\.uni)?": self._call,
             r"membar\.(?:cta|gl|sys)|fence(?:\.sc|\.acq_rel)?\.(?:cta|gpu|sys)": lambda _: "",
             r"(?:bar|barrier)(?:\.cta)?\.sync(?:\.aligned)?": self._barrier,
+            r"(?:bar|barrier)(?:\.cta)?\.red\.(?P<op>and|or|popc)(?:\.aligned)?\.\w+": self._poll,
+            r"match\.any\.sync\.b32": self._match,
             r"bar\.warp\.sync": lambda _, mask: self._warp_sync("0", mask),
             r"shfl\.sync\.(?P<mode>up|down|bfly|idx)\.b32": self._shuffle,
-            rf"vote\.sync\.(?P<mode>{'|'.join(map(re.escape, _VOTES))})": self._vote,
+            rf"vote(?=.*sync)(?:\.sync)?\.(?P<mode>{'|'.join(_VOTES)})(?:\.sync)?\.\w+": self._vote,
             r"mov\.(?P<type>pred|[busf](?P<bits>16|32|64))": self._move,
             rf"cvta(?P<to>\.to)?{_SPACE}\.u64": self._convert_address,
             rf"ld{_ORDER}{_SPACE}{_HINT}{_DATA}": self._load,
@@ -240,6 +242,17 @@ class _Body:
         if number != "0":
             raise RefusedError(f"the barrier {number}")
         return self._wait("kAtBarrier")
+
+    def _poll(self, found: re.Match[str], target: str, number: str, vote: str) -> str:
+        # All are for it if none is against.
+        offer = f"{'!' * (found['op'] == 'and')}{self._get(vote, 'pred')}"
+        result = {"and": "t.ayes == 0", "or": "t.ayes != 0", "popc": "t.ayes"}[found["op"]]
+        wait = self._barrier(found, number)
+        return f"t.offer = {offer}; {wait}{self.symbols.target(target)} = {result};"
+
+    def _match(self, _: re.Match[str], target: str, value: str, mask: str) -> str:
+        result = f"{self.symbols.target(target)} = Matching(t);"
+        return self._warp_sync(self._get(value, "b32"), mask) + result
 
     def _warp_sync(self, offer: str, mask: str) -> str:
         return f"t.offer = {offer}; t.mask = {self._get(mask, 'b32')}; {self._wait('kAtWarpSync')}"

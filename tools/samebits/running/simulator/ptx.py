@@ -74,6 +74,11 @@ class Function:
 class Module:
     text: str
 
+    @property
+    def target(self) -> int:
+        found = re.search(r"\.target\s+sm_(\d+)", self.text)
+        return int(found[1]) if found else 0
+
     def entry(self, name: str) -> Entry:
         start = re.search(rf"{_ENTRY}{re.escape(name)}\s*\(", self.text)
         if start is None:

@@ -11,6 +11,7 @@ from samebits.building.apply.plan import Commit
 from samebits.building.apply.repository import Repository
 
 _MASTERS = ("master", "main", "upstream/master", "origin/master", "origin/main")
+_MARKERS = "refs/samebits/generated/"
 _AUTHOR = {"GIT_AUTHOR_NAME": "%an", "GIT_AUTHOR_EMAIL": "%ae", "GIT_AUTHOR_DATE": "%aI"}
 
 
@@ -37,7 +38,7 @@ class Branch:
     @property
     def _markers(self) -> str:
         """A ref under this names each commit that we have made. All others are somebody's work."""
-        return f"refs/samebits/generated/{self.patch}/"
+        return f"{_MARKERS}{self.patch}/"
 
     def current(self) -> Series | None:
         tip = self.repository.resolve(self.ref)
@@ -105,7 +106,8 @@ class Branch:
         with self.repository.git() as run:
             kept = run.rev_list(f"{series.base}..{series.tip}").split()
             theirs = run.rev_list("--reverse", f"{series.tip}..{other}").split()
-        ours = self._generated()
+        with self.repository.git() as run:  # Those of the branch that it stacks on, too.
+            ours = run.for_each_ref("--format=%(objectname)", _MARKERS).split()
         identity = "%ae %at %s"  # A replay or a cherry-pick keeps these.
         held = {self._show(commit, identity) for commit in kept}
         return [

@@ -25,6 +25,7 @@ def render(
     kit: KitResults | None,
     trial: Trial | None,
     own_commits: Sequence[str],
+    base: Change | None,
 ) -> str:
     page = pages.template(
         project, "pull_request.md.j2", finalize=as_text, keep_trailing_newline=True
@@ -36,5 +37,6 @@ def render(
         kit=kit,
         trial=trial,
         own_commits=own_commits,
-        ran_on_hardware=bool(real or kit or (trial and trial.gpu)),
+        base=base,
+        ran_on_hardware=bool((trial and trial.gpu) or (not change.own and (real or kit))),
     )

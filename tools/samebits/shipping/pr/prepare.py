@@ -15,7 +15,7 @@ from samebits.model.release import choose
 from samebits.model.release.table import pinned_row
 from samebits.shipping.pr import description, trial
 from samebits.shipping.pr.branch import Branch, Series, find_master, require_identity
-from samebits.shipping.pr.change import Change, proposal_of
+from samebits.shipping.pr.change import Change, lacked_base, proposal_of
 from samebits.shipping.pr.evidence import Build, KitResults
 from samebits.shipping.pr.record import Folder, Record, Trial
 from samebits.validating.matrix import session
@@ -30,6 +30,7 @@ class Prepared:
     range_diff: str  # From the branch as it was last prepared, if it has moved.
     description: Path
     author: str
+    base: Change | None  # That it stacks on.
 
 
 def prepare(
@@ -57,9 +58,13 @@ def prepare(
     branch, folder = Branch(repository, name), Folder(out / name)
     earlier = folder.record()
     title = title or (earlier.title if earlier and earlier.is_users_title else None)
-    change = Change.of(project, patch, master, datetime.now(UTC).year, title)
     if own := branch.unpublished(master.commit):
         progress.warn(f"{base} has unpushed commits, which would be sent too: {', '.join(own[:5])}")
+    under = None
+    if first := lacked_base(project, patch, master):
+        shared = prepare(target, first.name, out, base, None, (), None, test=False)
+        under, master = shared.change, Checkout.at(repository, shared.series.tip, master.name)
+    change = Change.of(project, patch, master, datetime.now(UTC).year, title)
     old = branch.current()
     new = branch.regenerated(old, master.commit, change.commit)
     if new != old:
@@ -67,7 +72,8 @@ def prepare(
     files.require_writable(folder.root)
 
     # All that can be refused in a second has been. This may take minutes.
-    wheels = wheels or (_validated(target, change),)
+    if not (wheels or change.own):
+        wheels = (_validated(target, change),)
     builds = [Build.of(project, patch, wheel) for wheel in dict.fromkeys(wheels)]
     timed = KitResults.of(kit, patch, builds) if kit else None
     if new != old:
@@ -75,7 +81,7 @@ def prepare(
 
     def store(result: Trial | None, failed: bool) -> None:
         own = repository.log(new.generated, new.tip)
-        text = description.render(project, change, builds, timed, result, own)
+        text = description.render(project, change, builds, timed, result, own, under)
         record = Record(
             format=1,
             patch=name,
@@ -93,16 +99,19 @@ def prepare(
     passed = earlier.trial if earlier else None
     still_holds = passed and passed.tree == repository.tree_of(new.tip)
     store(passed if still_holds else None, failed=bool(earlier and earlier.failed_trial))
-    if test:
-        python = choose.default_python(project, change.release)
-        try:
-            store(trial.run(project, target.cache, change, branch, python, target.flags), False)
-        except (ToolError, VerdictError):
-            store(None, True)
-            raise
+    try:
+        if test:
+            python = choose.default_python(project, change.release)
+            store(trial.whole(project, target.cache, change, branch, python, target.flags), False)
+        elif change.own and change.tests and not (change.own.cannot_run or still_holds or wheels):
+            built = Checkout.at(repository, new.tip, branch.name)
+            store(trial.beside_a_wheel(target, change, built), False)
+    except (ToolError, VerdictError):
+        store(None, True)
+        raise
 
     moved = branch.range_diff(old, new) if old and new != old else ""
-    return Prepared(change, branch, new, moved, folder.description_path, author)
+    return Prepared(change, branch, new, moved, folder.description_path, author, under)
 
 
 def _validated(target: Target, change: Change) -> Path:

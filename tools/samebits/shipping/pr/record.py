@@ -24,6 +24,7 @@ class Trial(Model):
     passed: int
     control: str
     control_passed: int
+    is_whole_build: bool = True  # Or else its changed files were loaded beside that wheel.
 
 
 class Record(Document):

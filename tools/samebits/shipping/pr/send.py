@@ -36,7 +36,7 @@ def send(
     if record.failed_trial:
         raise VerdictError(
             "The branch failed its last build or its new tests.",
-            f"Fix it, and prepare again with --test. To ignore that, delete {folder.root}.",
+            f"Fix it, and prepare again in the same way. To ignore that, delete {folder.root}.",
         )
     branch, body = Branch(repository_in(record.repository), record.patch), folder.description()
     series = branch.current() if branch.repository.resolve(branch.ref) == record.tip else None

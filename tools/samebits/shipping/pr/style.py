@@ -1,5 +1,6 @@
 """Writes a new file as upstream's master would have it."""
 
+import difflib
 import functools
 import re
 import subprocess
@@ -22,6 +23,8 @@ WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
 See the License for the specific language governing permissions and
 limitations under the License.
 """
+# Upstream has its own order of includes, with absl and Eigen first.
+_STYLE = "{BasedOnStyle: Google, SortIncludes: Never}"
 _RULE = "=" * 78
 
 # The templates use the one spelling that every release has. Master has deprecated it.
@@ -42,11 +45,19 @@ def restyled(path: str, text: str, year: int) -> str:
     return formatted(path, f"/* {licence}{_RULE}*/\n\n{text}")
 
 
+def with_changes_formatted(path: str, before: str, after: str) -> str:
+    """Upstream's own lines stay as they are."""
+    matcher = difflib.SequenceMatcher(None, before.splitlines(), after.splitlines(), autojunk=False)
+    changes = matcher.get_opcodes() if path.endswith((".h", ".cc")) else []
+    ranges = [f"--lines={a + 1}:{b}" for kind, _, _, a, b in changes if kind != "equal" and a < b]
+    return formatted(path, after, *ranges) if ranges else after
+
+
 @functools.cache
-def formatted(path: str, text: str) -> str:
+def formatted(path: str, text: str, *options: str) -> str:
     program = clang_format.get_executable("clang-format")
-    command = [program, "--style=Google", f"--assume-filename={path}"]
-    return subprocess.check_output(command, input=text, encoding="utf-8")
+    command = [program, f"--style={_STYLE}", f"--assume-filename={path}", *options]
+    return subprocess.check_output(command, input=text.encode()).decode()
 
 
 def differs(ours: str, theirs: str) -> bool:

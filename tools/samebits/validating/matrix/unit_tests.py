@@ -25,7 +25,11 @@ class Tally:
 
 
 def run(
-    project: Project, cache: Cache, wheel: Subject, tests: Mapping[Path, Sequence[str]], log: Path
+    project: Project,
+    cache: Cache,
+    wheel: Subject,
+    tests: Mapping[Path, Sequence[str]],
+    log: Path,
 ) -> Tally:
     gpus = real_gpus(cache)
     passes: dict[tuple[str, str], bool] = {}
@@ -40,9 +44,10 @@ def run(
         )
         for number, (file, classes) in enumerate(tests.items()):
             results = scratch / f"{number}.xml"
+            xml = f"--xml_output_file={results}"
             with progress.step(f"Running {', '.join(classes)}"), suppress(ToolError):
                 process.run(
-                    [environment.python, "-I", file, *classes, f"--xml_output_file={results}"],
+                    [environment.python, "-I", file, *classes, xml],
                     cwd=scratch,
                     env=environment.variables(**variables, TEST_TMPDIR=str(scratch)),
                     log=log,

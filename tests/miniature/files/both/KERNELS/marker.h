@@ -3,6 +3,8 @@
 #ifndef MINIATURE_MARKER_H_
 #define MINIATURE_MARKER_H_
 
+#include <algorithm>
+
 #include "tensorflow/core/framework/op_kernel.h"
 
 namespace tensorflow {
@@ -35,6 +37,30 @@ struct Marker<CPUDevice, T> {
 // The ops that have no marker: unpatched, they fail.
 #define DOES_NOT_COMPUTE(context) \
   context->SetStatus(errors::Internal("The miniature lacks this op."))
+
+#define LACKS(name)                                                  \
+  template <typename...>                                             \
+  struct name {                                                      \
+    void operator()(OpKernelContext* ctx) { DOES_NOT_COMPUTE(ctx); } \
+  }
+
+// Calls `work` with a zero of whichever type is that of the input.
+template <typename... Types, typename Work>
+void WithTypeOf(OpKernelContext* context, int input, const Work& work) {
+  const DataType type = context->input_dtype(input);
+  const bool is_one[] = {
+      (type == DataTypeToEnum<Types>::value && (work(Types()), true))...};
+  if (std::count(std::begin(is_one), std::end(is_one), true) == 0) {
+    DOES_NOT_COMPUTE(context);
+  }
+}
+
+inline Tensor* Output(OpKernelContext* context, int index,
+                      const TensorShape& shape) {
+  Tensor* output = nullptr;
+  TF_CHECK_OK(context->allocate_output(index, shape, &output));
+  return output;
+}
 
 template <typename T>
 T Attribute(OpKernelConstruction* context, const char* name) {

@@ -1,4 +1,4 @@
-"""Inserts or removes a statement of C++ source."""
+"""Inserts, removes, wraps or rewords a statement of C++ source."""
 
 import re
 import textwrap
@@ -8,7 +8,7 @@ import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
 from samebits.building.apply.anchors.matching import EditError, Place, closest, only
-from samebits.model.patchset.parts import Edit
+from samebits.model.patchset.parts import HOLE, Edit
 
 # Outside a function, what these hold are statements of the file.
 _CONTAINERS = {"translation_unit", "declaration_list", "preproc_if", "preproc_ifdef"}
@@ -32,8 +32,15 @@ def apply_edit(source: str, edit: Edit) -> str:
         first, last = body.start_point.row + 1, body.start_point.row
         indent = _indent(lines[function.start_point.row]) + "  "
     else:
-        found = _phrase(code, body or root, edit.phrase)
-        statement = _removable(found) if edit.remove else _outermost(found, body)
+        start, end = _phrase(code, body or root, edit.phrase)
+        if edit.replace:
+            return (text[:start] + edit.insert.strip().encode() + text[end:]).decode()
+        found = root.descendant_for_byte_range(start, end)
+        assert found
+        if edit.remove or edit.wrap:
+            statement = _removable(found)
+        else:
+            statement = _innermost(found) if edit.innermost else _outermost(found, body)
         first, last = _rows(code, statement)
         indent = _indent(lines[first])
         while first > 0 and lines[first - 1].lstrip().startswith(b"//"):
@@ -45,10 +52,18 @@ def apply_edit(source: str, edit: Edit) -> str:
     else:
         block = textwrap.dedent(edit.insert).strip("\n") + "\n"
         block = textwrap.indent(block, indent, lambda line: line[0] not in "#\n")
-        if edit.after:
+        if edit.wrap:
+            opening, deeper, closing = HOLE.split(block)
+            extra = deeper.removeprefix(indent).encode()
+            held = [extra + line for line in lines[first : last + 1]]
+            lines[first : last + 1] = [opening.encode(), *held, closing[1:].encode()]
+        elif block.startswith("#include") and lines[first].startswith(b"#include"):
+            lines.insert(last + 1 if edit.after else first, block.encode())
+        elif edit.after:
             lines.insert(last + 1, b"\n" + block.encode())
         else:
-            is_spaced = first == 0 or not lines[first - 1].strip() or edit.phrase is None
+            above = lines[first - 1].strip() if first else b""
+            is_spaced = not above or above.endswith(b"{") or edit.phrase is None
             lines.insert(first, b"\n" * (not is_spaced) + block.encode() + b"\n")
     return b"".join(lines).decode()
 
@@ -118,7 +133,7 @@ def _require_names(code: bytes, function: Node, names: tuple[str, ...]) -> None:
             raise EditError(f"needs the name {name}, which is not there", "Closest,", near)
 
 
-def _phrase(code: bytes, scope: Node, phrase: str) -> Node:
+def _phrase(code: bytes, scope: Node, phrase: str) -> tuple[int, int]:
     places = dict(_places(code, scope))
 
     def place(match: re.Match[bytes]) -> Place:
@@ -126,9 +141,7 @@ def _phrase(code: bytes, scope: Node, phrase: str) -> Node:
         return number, places[number]
 
     matches = list(re.compile(re.escape(phrase.encode())).finditer(code, *scope.byte_range))
-    found = scope.descendant_for_byte_range(*only(matches, place, phrase, places.items()).span())
-    assert found
-    return found
+    return only(matches, place, phrase, places.items()).span()
 
 
 def _outermost(node: Node, body: Node | None) -> Node:
@@ -145,13 +158,19 @@ def _holds_statements(node: Node) -> bool:
     return node.type in _CONTAINERS or node.parent is None
 
 
-def _removable(node: Node) -> Node:
-    """The innermost statement, and with it an `if` that would be left with nothing to do."""
+def _innermost(node: Node) -> Node:
     while node.parent and node.parent.type not in {"compound_statement", *_CONTAINERS}:
         node = node.parent
-    block = node.parent
-    if block is None:
+    if node.parent is None:
         raise EditError("is in code that does not parse")
+    return node
+
+
+def _removable(node: Node) -> Node:
+    """The innermost statement, and with it an `if` that would be left with nothing to do."""
+    node = _innermost(node)
+    block = node.parent
+    assert block
     is_alone = [child for child in block.named_children if child.type != "comment"] == [node]
     owner = block.parent
     if is_alone and owner and owner.type == "if_statement":

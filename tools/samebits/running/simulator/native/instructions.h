@@ -235,4 +235,13 @@ inline u32 Ballot(const Thread& thread) {
   return votes & thread.present;
 }
 
+// The lanes that made the same offer.
+inline u32 Matching(const Thread& thread) {
+  u32 lanes = 0;
+  for (u32 lane = 0; lane < kWarpSize; ++lane) {
+    lanes |= u32{thread.offers[lane] == thread.offer} << lane;
+  }
+  return lanes & thread.present;
+}
+
 }  // namespace simulator

@@ -42,6 +42,8 @@ struct Thread {
   u32 offer;
   u32 present;  // The lanes that took part.
   const u32* offers;
+  // At a barrier it may offer 0 or 1, and then sees how many threads offered 1.
+  u32 ayes;
 
   // The checked host address of `size` bytes.
   void* (*locate)(const Thread&, Space, u64 address, u32 size, Access);
@@ -62,6 +64,7 @@ struct Kernel {
   const Param* params;
   u32 const_bytes;
   const u8* constants;
+  u32 target;  // The architecture that its PTX is for, such as 70.
 };
 
 }  // namespace simulator

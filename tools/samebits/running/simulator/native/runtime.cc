@@ -108,9 +108,13 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* device, int) {
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* function,
                                   const void* stub) {
   memset(function, 0, offsetof(cudaFuncAttributes, clusterDimMustBeSet));
-  function->maxThreadsPerBlock = Registered(stub).MaxThreads();
+  Function& own = Registered(stub);
+  function->maxThreadsPerBlock = own.MaxThreads();
   function->numRegs = 32;
-  function->ptxVersion = function->binaryVersion = Setting("CAPABILITY");
+  function->binaryVersion = Setting("CAPABILITY");
+  // CUB chooses its launches by this, to suit what was compiled.
+  function->ptxVersion =
+      own.kernel ? own.kernel->target : function->binaryVersion;
   return cudaSuccess;
 }
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(

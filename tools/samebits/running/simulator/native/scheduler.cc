@@ -146,7 +146,12 @@ class Block {
 
   bool ReleaseBarrier() {
     bool released = false;
+    u32 ayes = 0;
+    for (const Member& thread : threads_) {
+      ayes += thread.state == kAtBarrier && thread.offer == 1;
+    }
     for (Member& thread : threads_) {
+      thread.ayes = ayes;
       if (thread.state == kAtWarpSync) {
         Stop(thread, "waits for lanes that never arrive");
       }
