@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from samebits.diagnosing.rerun.runs import Program, Watch
+from samebits.diagnosing.rerun.program import Program, Watch
 from tests.wheels.harness import Installed, check
 
 SCRIPT = Path(__file__).with_name("inside") / "convolutions.py"

@@ -16,7 +16,8 @@ constexpr float kFirstMark = 100;
 
 template <typename Device, typename T>
 struct Marker {
-  static Status Fill(OpKernelContext* context, Tensor* output);
+  // Weak, since an official wheel has TensorFlow's own GPU code but not this.
+  __attribute__((weak)) static Status Fill(OpKernelContext*, Tensor* output);
 };
 
 template <typename T>
