@@ -32,7 +32,7 @@ def pr() -> None:
     *HOW,
 )
 @click.option("--base", metavar="REF", help="Upstream's master branch.  [default: master]")
-@click.option("--title", help="Use this title, not the one in patch.toml.")
+@click.option("--title", help="Use this title, not the patch's own.")
 @click.option("--wheel", "wheels", type=FILE, multiple=True, help="Cite this wheel's report.")
 @click.option("--kit", metavar="FILE", type=FILE, help="Cite the GPU kit's JSON results.")
 @click.option("--test", is_flag=True, help="Build the branch, and run the tests that it adds.")
