@@ -6,10 +6,14 @@
 namespace tensorflow {
 namespace deterministic {
 
-GPU_ENTRY(add_n_f16, ForEachKernel<AddPass<Half>>)
-GPU_ENTRY(add_n_bf16, ForEachKernel<AddPass<BFloat16>>)
-GPU_ENTRY(add_n_f32, ForEachKernel<AddPass<float>>)
-GPU_ENTRY(add_n_f64, ForEachKernel<AddPass<double>>)
+#define ENTRIES(name, T)                             \
+  GPU_ENTRY(name, ForEachShareKernel<AddPass<T, 1>>) \
+  GPU_ENTRY(name##_wide, ForEachShareKernel<AddPass<T, kPackLanes>>)
+
+ENTRIES(add_n_f16, Half)
+ENTRIES(add_n_bf16, BFloat16)
+ENTRIES(add_n_f32, float)
+ENTRIES(add_n_f64, double)
 
 }  // namespace deterministic
 }  // namespace tensorflow

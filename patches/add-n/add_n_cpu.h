@@ -29,7 +29,7 @@ template <typename T>
 void AddInOrder(Cpu& cpu, const std::vector<const T*>& addends, int64_t size,
                 T* out) {
   constexpr int64_t kRun = 1 << 12;
-  constexpr int kLanes = 16;
+  constexpr int kLanes = 64;
   const int64_t runs = CeilDiv(size, kRun);
   const int workers = cpu.WorkersFor(runs, size * addends.size());
   cpu.ExpectToFill(out, size * sizeof(T));

@@ -1,6 +1,7 @@
 #include "tensorflow/core/kernels/deterministic/ops/bincount_op.h"
 
-#include "tensorflow/core/kernels/deterministic/math/bins.h"
+#include "tensorflow/core/kernels/deterministic/math/bins_cpu.h"
+#include "tensorflow/core/kernels/deterministic/math/bins_gpu.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_scatter.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
 
@@ -11,24 +12,23 @@ namespace {
 template <typename AnyDevice, typename T>
 struct Bins {
   static void Run(OpKernelContext* context, const Destinations& to,
-                  bool is_binary) {
+                  bool is_binary, Dropped* dropped) {
     Tensor* output = context->mutable_output(0);
-    Tensor weights = context->input(2);
-    AnyDevice device(context);
-    if (is_binary || weights.NumElements() == 0) {
-      OP_REQUIRES_OK(context,
-                     context->allocate_temp(output->dtype(), {}, &weights));
-      device.ForEach(1, SetToOne<T>{DataOf<T>(weights)});
-    }
-    ScatterRows(context, to, weights, nullptr, output);
-    if (is_binary) {
-      device.ForEachCell(1, to.total(), CapAtOne<T>{DataOf<T>(*output)});
+    const Tensor& weights = context->input(2);
+    if (!is_binary && weights.NumElements() > 0) {
+      *dropped = ScatterRows(context, to, weights, nullptr, output);
+    } else if (to.total() > 0) {
+      AnyDevice device(context);
+      Counts counts;
+      *dropped = CountItems(device, to, &counts);
+      device.ForEachCell(1, to.total(),
+                         StoreCounts<T>{counts, is_binary, DataOf<T>(*output)});
     }
   }
 };
 
 // `dims` is the output's shape, less its last axis.
-void Count(OpKernelContext* context, Dims dims, bool is_binary) {
+void FillBins(OpKernelContext* context, Dims dims, bool is_binary) {
   const Indices values = IndicesOf(context->input(0));
   const Tensor& weights = context->input(2);
   OP_REQUIRES_OK(context, CheckElements("size", context->input(1), {}));
@@ -40,20 +40,22 @@ void Count(OpKernelContext* context, Dims dims, bool is_binary) {
       context,
       weights.NumElements() == 0 || weights.NumElements() == values.count,
       WrongShape("weights", weights, "be empty or match the values"));
-  OP_REQUIRES_OK(context, CheckIndices(context, "values", values, 0, kNoMost));
 
   const Destinations to{values, dims.empty() ? 1 : dims[0], bins};
   dims.push_back(bins);
   Tensor* output = nullptr;
   OP_REQUIRES_OK(context, AllocateOutput(context, dims, &output));
+  Dropped dropped = Dropped::Any();
   Dispatch<Bins, Types<DT_INT32, DT_FLOAT>,
            Types<DT_INT32, DT_FLOAT, DT_DOUBLE>>(context, weights.dtype(), to,
-                                                 is_binary);
+                                                 is_binary, &dropped);
+  if (!dropped.has_negative()) return;
+  OP_REQUIRES_OK(context, CheckIndices(context, "values", values, 0, kNoMost));
 }
 
 }  // namespace
 
-void Bincount(OpKernelContext* context) { Count(context, {}, false); }
+void Bincount(OpKernelContext* context) { FillBins(context, {}, false); }
 
 void DenseBincount(OpKernelContext* context, bool binary_output) {
   const Tensor& values = context->input(0);
@@ -66,7 +68,7 @@ void DenseBincount(OpKernelContext* context, bool binary_output) {
   }
   Dims rows;
   if (values.dims() == 2) rows.push_back(values.dim_size(0));
-  Count(context, rows, binary_output);
+  FillBins(context, rows, binary_output);
 }
 
 }  // namespace deterministic

@@ -1,6 +1,7 @@
 // The GPU entry points of CropAndResizeGradImage and CropAndResizeGradBoxes.
 
 #include "tensorflow/core/kernels/deterministic/gather_gpu.h"
+#include "tensorflow/core/kernels/deterministic/group_gpu.h"
 #include "tensorflow/core/kernels/deterministic/image/crop_boxes_grad_gpu.h"
 #include "tensorflow/core/kernels/deterministic/image/crop_check.h"
 #include "tensorflow/core/kernels/deterministic/image/crop_image_grad.h"
@@ -12,7 +13,7 @@ namespace deterministic {
 GPU_ENTRY(crop_check_boxes, CheckBoxes)
 GPU_ENTRY(crop_bilinear_taps, ForEachKernel<FillCropTaps<Bilinear>>)
 GPU_ENTRY(crop_nearest_taps, ForEachKernel<FillCropTaps<Nearest>>)
-GPU_ENTRY(crop_key_rows, ForEachKernel<KeyCropRows>)
+GPU_ENTRY(crop_list_rows, ForEachKernel<ListItems<ImageRowOf>>)
 
 GPU_GATHER_ENTRIES(crop_bilinear_f16, Bilinear, CropLayout, float, Half)
 GPU_GATHER_ENTRIES(crop_bilinear_f32, Bilinear, CropLayout, float, float)

@@ -13,28 +13,27 @@
 namespace tensorflow {
 namespace deterministic {
 
-// Gives each crop row two items, keyed by the image rows above and below it.
-// An item's value holds the box in its high half and the row in its low half.
-struct KeyCropRows {
+// Each crop row is two items, whose keys are the image rows above and below it.
+struct ImageRowOf {
   CropAxis y;
+  Divisor rows_per_box;
   const int32_t* box_image;
   int64_t image_rows;
-  Keyed* items;
 
-  HOST_AND_DEVICE void operator()(int64_t crop_row) const {
-    const int64_t box = crop_row / y.samples;
-    const int64_t value = box << 32 | (crop_row - box * y.samples);
-    const int64_t top = int64_t{box_image[box]} * y.size;
-    const Tap tap = y.taps[crop_row];
-    items[2 * crop_row] = {tap.Inside(y.size) ? top + tap.lo : image_rows,
-                           value};
-    items[2 * crop_row + 1] = {tap.hi != tap.lo ? top + tap.hi : image_rows,
-                               value};
+  HOST_AND_DEVICE int64_t operator()(int64_t item) const {
+    const Tap tap = y.taps[item >> 1];
+    const bool is_below = item & 1;
+    if (is_below ? tap.hi == tap.lo : !tap.Inside(y.size)) return image_rows;
+    const int64_t image = box_image[rows_per_box.Divide(item >> 1).quotient];
+    return image * y.size + (is_below ? tap.hi : tap.lo);
   }
 };
 
 struct CropLayout {
+  static constexpr int kRunsPerWorker = 32;  // Boxes may crowd a few rows.
+
   CropTaps taps;
+  Divisor rows_per_box;
   Groups bins;
 
   HOST_AND_DEVICE Span Rows(int64_t n, int32_t row) const {
@@ -43,9 +42,8 @@ struct CropLayout {
   }
 
   HOST_AND_DEVICE SampleRow Row(int64_t, int64_t position) const {
-    const int64_t value = bins.items[position].value;
-    const int64_t box = value >> 32;
-    const int64_t index = box * taps.y.samples + (value & 0xffffffff);
+    const int64_t index = bins.items[position].item >> 1;
+    const int64_t box = rows_per_box.Divide(index).quotient;
     return {index, taps.y.taps[index], taps.x.taps + box * taps.x.samples};
   }
 
@@ -73,13 +71,12 @@ void CropImageGrad(AnyDevice& device, Boxes boxes, Images<const float> grads,
                    Images<T> image) {
   const CropTaps taps = MakeCropTaps<Method>(
       device, boxes, grads.shape, image.shape, Spacing::kScaleThenDivide);
-  const int64_t crop_rows = grads.shape.rows();
+  const Divisor rows_per_box(grads.shape.height);
   const int64_t image_rows = image.shape.rows();
-  Keyed* items = device.template Allocate<Keyed>(2 * crop_rows);
-  device.ForEach(crop_rows,
-                 KeyCropRows{taps.y, boxes.image, image_rows, items});
-  const Groups bins = GroupByKey(device, items, 2 * crop_rows, image_rows);
-  Gather<Method>(device, CropLayout{taps, bins}, grads, image);
+  const Groups bins =
+      GroupByKey(device, 2 * grads.shape.rows(), image_rows,
+                 ImageRowOf{taps.y, rows_per_box, boxes.image, image_rows});
+  Gather<Method>(device, CropLayout{taps, rows_per_box, bins}, grads, image);
 }
 
 }  // namespace deterministic

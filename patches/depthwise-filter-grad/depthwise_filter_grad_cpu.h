@@ -48,5 +48,11 @@ void SumTask(const Level<DepthwiseTerms<T>>& level, TreeTask task, Sum* sums) {
   }
 }
 
+template <typename T>
+const SumOf<T>* SumTaps(Cpu& cpu, TreeShape shape,
+                        const DepthwiseTerms<T>& terms) {
+  return Reduce(cpu, shape, terms);
+}
+
 }  // namespace deterministic
 }  // namespace tensorflow

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tensorflow/core/kernels/deterministic/nn/depthwise_filter_grad_cpu.h"
+#include "tensorflow/core/kernels/deterministic/nn/depthwise_filter_grad_gpu.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tree.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_windows.h"
@@ -21,9 +22,9 @@ struct FilterGrad {
     shape.groups = windows.y.taps * windows.x.taps;
     AnyDevice device(context);
     const SumOf<T>* sums =
-        Reduce(device, shape,
-               DepthwiseTerms<T>{windows, multiplier, sliding.channels_first,
-                                 Input<T>(context, 0), Input<T>(context, 2)});
+        SumTaps(device, shape,
+                DepthwiseTerms<T>{windows, multiplier, sliding.channels_first,
+                                  Input<T>(context, 0), Input<T>(context, 2)});
     device.ForEach(shape.groups * shape.channels,
                    NarrowSums<T>{sums, Output<T>(context, 0)});
   }

@@ -1,6 +1,6 @@
 #include "tensorflow/core/kernels/deterministic/ops/fake_quant_grad_op.h"
 
-#include "tensorflow/core/kernels/deterministic/nn/fake_quant.h"
+#include "tensorflow/core/kernels/deterministic/nn/fake_quant_cpu.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tensors.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_tree.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"

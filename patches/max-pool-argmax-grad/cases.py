@@ -15,6 +15,7 @@ def pooled(
     batch: int = 2,
     size: int = 14,
     stride: int = 1,
+    shuffled: bool = False,
 ) -> Arguments:
     """Windows of 4x4. When they are one pixel apart, a pixel can win sixteen."""
     image = rng.randn(batch, size, size + 3, channels).astype(dtype)
@@ -27,6 +28,8 @@ def pooled(
     places = np.arange(image.size).reshape(image.shape)
     best = spans(image.astype("float64")).argmax(-1, keepdims=True)
     argmax = np.take_along_axis(spans(places), best, -1)[..., 0]
+    if shuffled:
+        argmax = argmax[:, rng.permutation(argmax.shape[1])]
     return {
         "input": image,
         "grad": rng.randn(*argmax.shape).astype(dtype),

@@ -2,6 +2,9 @@
 
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 namespace tensorflow {
 
 class OpKernelContext;
@@ -10,6 +13,8 @@ namespace deterministic {
 
 // Checks the op's inputs and computes its output, on the op's device.
 void MaxPoolGradWithArgmax(OpKernelContext* context,
+                           const std::vector<int32_t>& size,
+                           const std::vector<int32_t>& strides,
                            bool include_batch_in_index);
 
 }  // namespace deterministic

@@ -44,7 +44,7 @@ OpKernel* Make(OpKernelConstruction* node) {
   const bool is_same = Attribute<std::string>(node, "padding") == "SAME";
   return NewKernel(node, [=](OpKernelContext* context) {
     OP_REQUIRES_OK(context, CheckPooledShape(context, size, strides, is_same));
-    MaxPoolGradWithArgmax(context, include_batch);
+    MaxPoolGradWithArgmax(context, size, strides, include_batch);
   });
 }
 

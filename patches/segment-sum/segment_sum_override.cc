@@ -21,13 +21,15 @@ Status ReduceSegments(OpKernelContext* context, int64_t segments,
   Tensor* output = nullptr;
   TF_RETURN_IF_ERROR(AllocateOutput(context, dims, &output));
   const Destinations to{IndicesOf(ids), 1, segments};
+  Dropped dropped = Dropped::Any();
   if (update == Update::kAdd) {
-    ScatterRows(context, to, data, nullptr, output);
+    dropped = ScatterRows(context, to, data, nullptr, output);
   } else {
     SetToOnes(context, output);
     FoldRows(context, update, to, data, output);
   }
-  return Status();
+  if (!dropped.has_too_large()) return Status();
+  return CheckIndices(context, "segment_ids", to.ids, kNoLeast, segments - 1);
 }
 
 Status Unsorted(OpKernelContext* context, Update update) {
@@ -41,8 +43,6 @@ Status Unsorted(OpKernelContext* context, Update update) {
   TF_RETURN_IF_ERROR(CheckRank("num_segments", count, 0));
   const int64_t segments = IntegerAt(count, 0);
   if (segments < 0) return errors::InvalidArgument("num_segments is negative");
-  TF_RETURN_IF_ERROR(CheckIndices(context, "segment_ids", IndicesOf(ids),
-                                  kNoLeast, segments - 1));
   return ReduceSegments(context, segments, update);
 }
 

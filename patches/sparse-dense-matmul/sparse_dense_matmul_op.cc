@@ -1,5 +1,7 @@
 #include "tensorflow/core/kernels/deterministic/ops/sparse_dense_matmul_op.h"
 
+#include <atomic>
+
 #include "tensorflow/core/kernels/deterministic/linalg/sparse_matmul.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_scatter.h"
 #include "tensorflow/core/kernels/deterministic/ops/op_types.h"
@@ -14,7 +16,9 @@ template <int kParts>
 struct Product {
   template <typename AnyDevice, typename T>
   struct Op {
-    static void Run(OpKernelContext* context, const SparseProduct& product) {
+    static void Run(OpKernelContext* context, const SparseProduct& product,
+                    bool* is_in_bounds) {
+      std::atomic<bool> has_stray(false);
       const int64_t width = product.output->dim_size(1) * kParts;
       const ScaledRows<T, kParts> terms{
           DataOf<const T>(product.values),
@@ -22,10 +26,13 @@ struct Product {
           product.dense_row,
           DataOf<const T>(product.dense),
           product.dense.dim_size(product.adjoint_dense),
-          width};
+          width,
+          &has_stray};
       AnyDevice device(context);
-      SparseMatMul(device, product.to, terms, product.adjoint_dense,
-                   DataOf<T>(*product.output));
+      const Dropped dropped =
+          SparseMatMul(device, product.to, terms, product.adjoint_dense,
+                       DataOf<T>(*product.output));
+      *is_in_bounds = !has_stray && !dropped.has_any();
     }
   };
 };
@@ -41,14 +48,16 @@ Status CheckColumn(OpKernelContext* context, const char* axis, Indices indices,
 
 }  // namespace
 
-void Multiply(OpKernelContext* context, const SparseProduct& product) {
+bool Multiply(OpKernelContext* context, const SparseProduct& product) {
   const DataType type = product.dense.dtype();
+  bool is_in_bounds = false;
   if (DataTypeIsComplex(type)) {
     Dispatch<Product<2>::Op, Types<DT_FLOAT, DT_DOUBLE>>(
-        context, RealType(type), product);
+        context, RealType(type), product, &is_in_bounds);
   } else {
-    Dispatch<Product<1>::Op, Floats>(context, type, product);
+    Dispatch<Product<1>::Op, Floats>(context, type, product, &is_in_bounds);
   }
+  return is_in_bounds;
 }
 
 void SparseTensorDenseMatMul(OpKernelContext* context, bool adjoint_a,
@@ -77,10 +86,12 @@ void SparseTensorDenseMatMul(OpKernelContext* context, bool adjoint_a,
   Destinations to{IndicesOf(indices, adjoint_a), 1, rows};
   Indices dense_row = IndicesOf(indices, !adjoint_a);
   if (inner == 0) to.ids.count = dense_row.count = 0;
+  const SparseProduct product{to, dense_row, values, adjoint_a,
+                              b,  adjoint_b, output};
+  if (Multiply(context, product)) return;
   OP_REQUIRES_OK(context,
                  CheckColumn(context, "k", dense_row, !adjoint_a, inner));
   OP_REQUIRES_OK(context, CheckColumn(context, "m", to.ids, adjoint_a, rows));
-  Multiply(context, {to, dense_row, values, adjoint_a, b, adjoint_b, output});
 }
 
 }  // namespace deterministic

@@ -22,7 +22,8 @@ struct SparseProduct {
   Tensor* output;
 };
 
-void Multiply(OpKernelContext* context, const SparseProduct& product);
+// False if an index may be out of bounds. The GPU does not look.
+bool Multiply(OpKernelContext* context, const SparseProduct& product);
 
 // Checks the op's inputs and computes its output, on the op's device.
 void SparseTensorDenseMatMul(OpKernelContext* context, bool adjoint_a,

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "tensorflow/core/kernels/deterministic/scatter.h"
@@ -14,14 +15,14 @@ namespace deterministic {
 template <typename T, int kParts>
 struct ScaledRows {
   struct Row {
-    const T* dense;
+    const T* data;
     Exact<SumOf<T>> real;
     Exact<SumOf<T>> imaginary;
 
     HOST_AND_DEVICE SumOf<T> operator()(int64_t i) const {
-      const auto straight = real * Widen(dense[i]);
+      const auto straight = real * Widen(data[i]);
       if (kParts == 1) return straight;
-      const auto crossed = imaginary * Widen(dense[i ^ 1]);
+      const auto crossed = imaginary * Widen(data[i ^ 1]);
       return i % 2 == 0 ? straight - crossed : straight + crossed;
     }
   };
@@ -32,11 +33,17 @@ struct ScaledRows {
   const T* dense;
   int64_t dense_rows;
   int64_t width;
+  std::atomic<bool>* has_stray;  // On the host.
 
   // A nonzero that names no row of the dense matrix adds NaNs.
   HOST_AND_DEVICE Row Of(int64_t item) const {
     const int64_t row = dense_row[item];
-    if (!IsIndex(row, dense_rows)) return {dense, NAN, NAN};
+    if (!IsIndex(row, dense_rows)) {
+#ifndef __CUDA_ARCH__
+      has_stray->store(true, std::memory_order_relaxed);
+#endif
+      return {dense, NAN, NAN};
+    }
     const T* value = values + item * kParts;
     return {dense + row * width, Widen(value[0]),
             Exactly(value[kParts - 1]) * (conjugates ? -1 : 1)};
@@ -58,8 +65,8 @@ struct TakeAdjoint {
 };
 
 template <typename AnyDevice, typename T, int kParts>
-void SparseMatMul(AnyDevice& device, const Destinations& to,
-                  ScaledRows<T, kParts> terms, bool adjoint_dense, T* out) {
+Dropped SparseMatMul(AnyDevice& device, const Destinations& to,
+                     ScaledRows<T, kParts> terms, bool adjoint_dense, T* out) {
   if (adjoint_dense) {
     T* adjoint = device.template Allocate<T>(terms.dense_rows * terms.width);
     device.ForEachCell(terms.dense_rows, terms.width,
@@ -67,7 +74,7 @@ void SparseMatMul(AnyDevice& device, const Destinations& to,
                                               terms.width, adjoint});
     terms.dense = adjoint;
   }
-  Scatter(device, to, terms, Target<T>{out, terms.width, nullptr});
+  return Scatter(device, to, terms, Target<T>{out, terms.width, nullptr});
 }
 
 }  // namespace deterministic

@@ -43,3 +43,39 @@ def test_any_window(devices_2_3, size, taps, strides, rates, channels, is_same):
         Call("DepthwiseConv2dNativeBackpropFilter", depthwise),
     ]:
         assert_same_bits(cpu.run_ours(call), gpu.run_ours(call))
+
+
+@settings(max_examples=60)
+@given(
+    pairs(12),
+    pairs(4),
+    pairs(3),
+    st.sampled_from([1, 3, 9]),
+    st.booleans(),
+    st.booleans(),
+    st.sampled_from([None, 0, 1, 2, 3]),
+)
+@example((12, 12), (9, 9), (1, 1), 1, True, False, None)  # Too many windows to ask.
+def test_any_pool_with_any_argmax(
+    devices_2_3, size, taps, strides, channels, is_same, include_batch_in_index, stray_axis
+):
+    """With a `stray_axis`, one index is moved along that axis, maybe out of its window."""
+    cpu, gpu = devices_2_3
+    rng = np.random.RandomState(size)
+    shape = (2, *(np.array(size) + (0 if is_same else np.array(taps) - 1)), channels)
+    pool = {
+        "input": calls.values(rng, shape),
+        "ksize": [1, *taps, 1],
+        "strides": [1, *strides, 1],
+        "padding": "SAME" if is_same else "VALID",
+        "include_batch_in_index": include_batch_in_index,
+    }
+    argmax = cpu.run(Call("MaxPoolWithArgmax", pool, output=1)).copy()
+    if stray_axis is not None:
+        limit = np.prod(shape[not include_batch_in_index :])
+        place = rng.randint(argmax.size)
+        argmax.flat[place] = (argmax.flat[place] + np.prod(shape[stray_axis + 1 :])) % limit
+    call = Call(
+        "MaxPoolGradWithArgmax", pool | {"argmax": argmax, "grad": calls.values(rng, argmax.shape)}
+    )
+    assert_same_bits(cpu.run_ours(call), gpu.run_ours(call))

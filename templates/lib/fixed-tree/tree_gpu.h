@@ -31,9 +31,12 @@ struct SumLane {
     const int64_t block = partial / kTreeLanes;
     for (int64_t position = level.Begin(block) + partial % kTreeLanes;
          position < level.End(block); position += level.lanes()) {
-      const int64_t outer = channels_last ? position : position / shape.inner;
-      const int64_t element =
-          position + (outer * (shape.channels - 1) + channel) * shape.inner;
+      int64_t element = position * shape.channels + channel;
+      if (!channels_last) {
+        const int64_t outer = position / shape.inner;
+        element =
+            position + (outer * (shape.channels - 1) + channel) * shape.inner;
+      }
       level.terms(Place{group, channel, position, element},
                   [&](int k, Sum term) { level.Take(sums[k], term); });
     }

@@ -7,6 +7,8 @@
 //
 // A Layout says which samples touch which pixels. It has:
 //
+//   int kRunsPerWorker
+//       For Cpu::ParallelFor over the image's rows.
 //   Span Rows(int64_t n, int32_t y)
 //       Positions of the sample rows that touch row y of image n.
 //   SampleRow Row(int64_t n, int64_t position)

@@ -64,7 +64,7 @@ void Gather(Cpu& cpu, const Layout& layout, Images<const In> grads,
   Sum* scratch = in_place ? nullptr : cpu.Allocate<Sum>(workers * row_size);
   cpu.ExpectToFill(image.data, shape.size() * sizeof(Out));
 
-  cpu.ParallelFor(workers, shape.rows(), [&](int worker, int64_t image_row) {
+  const auto sum_row = [&](int worker, int64_t image_row) {
     const int64_t n = image_row / shape.height;
     const int32_t y = image_row % shape.height;
     Out* out = image.Pixel(image_row, 0);
@@ -91,7 +91,8 @@ void Gather(Cpu& cpu, const Layout& layout, Images<const In> grads,
         out[i * run + c] = Narrow<Out>(sums.data[i * pitch + c]);
       });
     }
-  });
+  };
+  cpu.ParallelFor(workers, shape.rows(), sum_row, Layout::kRunsPerWorker);
 }
 
 }  // namespace deterministic

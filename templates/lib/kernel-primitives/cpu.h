@@ -36,8 +36,10 @@ class Cpu : public Device {
 
   // Calls body(worker, task) once for each task in [0, tasks). Workers claim
   // runs of tasks as they become free, so no result may depend on `worker`.
+  // Tasks of very different sizes need more runs.
   template <typename Body>
-  void ParallelFor(int workers, int64_t tasks, const Body& body) {
+  void ParallelFor(int workers, int64_t tasks, const Body& body,
+                   int64_t runs_per_worker = 8) {
     if (!ok() || tasks == 0) return;
     const auto work_on = [&](int worker, int64_t begin, int64_t end) {
       RunExactly([&] {
@@ -45,7 +47,7 @@ class Cpu : public Device {
       });
     };
     if (workers == 1) return work_on(0, 0, tasks);
-    const int64_t run = CeilDiv(tasks, workers * kRunsPerWorker);
+    const int64_t run = CeilDiv(tasks, workers * runs_per_worker);
     std::atomic<int64_t> next(0);
     RunWorkers(workers, [&](int worker) {
       for (int64_t begin; (begin = next.fetch_add(run)) < tasks;) {
@@ -73,7 +75,6 @@ class Cpu : public Device {
  private:
   static constexpr int64_t kTile = 1 << 12;
   static constexpr int64_t kElementsPerWorker = 1 << 16;
-  static constexpr int64_t kRunsPerWorker = 8;
 
   virtual int threads() const = 0;
 

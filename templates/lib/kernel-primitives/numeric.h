@@ -11,6 +11,13 @@
 #define HOST_AND_DEVICE inline
 #endif
 
+// Before a loop of a few rounds, which unrolling would only slow down.
+#ifdef __CUDA_ARCH__
+#define ROLLED _Pragma("unroll 1")
+#else
+#define ROLLED
+#endif
+
 namespace tensorflow {
 namespace deterministic {
 
@@ -35,6 +42,42 @@ HOST_AND_DEVICE T Max(T a, T b) {
 HOST_AND_DEVICE int64_t CeilDiv(int64_t a, int64_t b) {
   return (a + b - 1) / b;
 }
+
+// How many bits a number needs.
+inline int BitWidth(uint64_t n) { return n == 0 ? 0 : 64 - __builtin_clzll(n); }
+
+// Divides by multiplying with a reciprocal, since a GPU has no integer divider.
+// It is exact for every number that is not negative.
+class Divisor {
+ public:
+  struct Result {
+    int64_t quotient;
+    int64_t remainder;
+  };
+
+  explicit Divisor(int64_t value)
+      : value_(Max<int64_t>(value, 1)),
+        shift_(BitWidth(value_ - 1)),
+        reciprocal_(((__uint128_t{1} << (63 + shift_)) + value_ - 1) / value_) {
+  }
+
+  HOST_AND_DEVICE int64_t value() const { return value_; }
+
+  HOST_AND_DEVICE Result Divide(int64_t n) const {
+    const uint64_t twice = static_cast<uint64_t>(n) << 1;
+#ifdef __CUDA_ARCH__
+    const int64_t quotient = __umul64hi(twice, reciprocal_) >> shift_;
+#else
+    const int64_t quotient = __uint128_t{twice} * reciprocal_ >> 64 >> shift_;
+#endif
+    return {quotient, n - quotient * value_};
+  }
+
+ private:
+  int64_t value_;
+  int shift_;
+  uint64_t reciprocal_;
+};
 
 template <typename To, typename From>
 HOST_AND_DEVICE To BitCast(From from) {

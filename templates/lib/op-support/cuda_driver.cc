@@ -46,7 +46,14 @@ class Driver {
     const void* arguments[] = {kernel};
     return Describe(launch_kernel_(function, blocks, 1, 1, kBlockSize, 1, 1, 0,
                                    stream, arguments, nullptr),
-                    "launching", entry);
+                    "launching", entry.name);
+  }
+
+  std::string Fill(void* to, const void* from, int64_t bytes, Handle stream) {
+    if (!unusable_.empty()) return unusable_;
+    return Describe(from == nullptr ? set_bytes_(to, 0, bytes, stream)
+                                    : copy_bytes_(to, from, bytes, stream),
+                    "filling", "a tensor");
   }
 
  private:
@@ -63,6 +70,8 @@ class Driver {
     Bind("cuModuleLoadData", &load_module_);
     Bind("cuModuleGetFunction", &module_function_);
     Bind("cuLaunchKernel", &launch_kernel_);
+    Bind("cuMemsetD8Async", &set_bytes_);
+    Bind("cuMemcpyDtoDAsync_v2", &copy_bytes_);
     int version = 0;
     if (unusable_.empty() && driver_version_(&version) == 0 &&
         version < kOldestDriver) {
@@ -84,7 +93,7 @@ class Driver {
   std::string Find(const GpuEntry& entry, Handle* function) {
     Handle context = nullptr;
     if (const int result = current_context_(&context)) {
-      return Describe(result, "finding the context of", entry);
+      return Describe(result, "finding the context of", entry.name);
     }
     std::lock_guard<std::mutex> lock(mutex_);
     Handle& known = functions_[{context, &entry}];
@@ -98,12 +107,12 @@ class Driver {
       if (!problem.empty()) return problem;
       if (const int result = load_module_(&module, entry.fatbin)) {
         module = nullptr;
-        return Describe(result, "loading", entry);
+        return Describe(result, "loading", entry.name);
       }
     }
     const int result = module_function_(function, module, entry.name);
     if (result == 0) known = *function;
-    return Describe(result, "finding", entry);
+    return Describe(result, "finding", entry.name);
   }
 
   // If a query fails here, loading the module fails next and says why.
@@ -119,12 +128,11 @@ class Driver {
            ", and the minimum is " + Dotted(kOldestComputeCapability, 0);
   }
 
-  std::string Describe(int result, const char* doing,
-                       const GpuEntry& entry) const {
+  std::string Describe(int result, const char* doing, const char* what) const {
     if (result == 0) return "";
     const char* text = nullptr;
     error_string_(result, &text);
-    return std::string(doing) + " " + entry.name + " gave CUDA error " +
+    return std::string(doing) + " " + what + " gave CUDA error " +
            std::to_string(result) + ": " + (text ? text : "unknown");
   }
 
@@ -141,6 +149,8 @@ class Driver {
   int (*launch_kernel_)(Handle, unsigned, unsigned, unsigned, unsigned,
                         unsigned, unsigned, unsigned, Handle, const void**,
                         void**);
+  int (*set_bytes_)(void*, unsigned char, size_t, Handle);
+  int (*copy_bytes_)(void*, const void*, size_t, Handle);
 
   std::mutex mutex_;
   std::map<std::pair<Handle, const void*>, Handle> modules_;
@@ -152,6 +162,11 @@ class Driver {
 std::string LaunchOnStream(const GpuEntry& entry, int64_t blocks,
                            const void* kernel, void* stream) {
   return Driver::Get().Launch(entry, blocks, kernel, stream);
+}
+
+std::string FillOnStream(void* to, const void* from, int64_t bytes,
+                         void* stream) {
+  return Driver::Get().Fill(to, from, bytes, stream);
 }
 
 }  // namespace deterministic

@@ -19,5 +19,9 @@ struct GpuEntry {
 std::string LaunchOnStream(const GpuEntry& entry, int64_t blocks,
                            const void* kernel, void* stream);
 
+// Likewise queues a copy of `from`, or of zeros if that is null.
+std::string FillOnStream(void* to, const void* from, int64_t bytes,
+                         void* stream);
+
 }  // namespace deterministic
 }  // namespace tensorflow

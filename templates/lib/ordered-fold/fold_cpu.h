@@ -8,6 +8,7 @@
 
 #include "tensorflow/core/kernels/deterministic/cpu.h"
 #include "tensorflow/core/kernels/deterministic/fold.h"
+#include "tensorflow/core/kernels/deterministic/picked.h"
 
 namespace tensorflow {
 namespace deterministic {
@@ -22,17 +23,29 @@ void ForEachItem(Cpu& cpu, const Destinations& to, Folding<T> fold,
       cpu.WorkersFor(Min(to.rows, most), to.ids.count * most * 16);
   const int64_t rows = CeilDiv(to.rows, bands);
   cpu.ParallelFor(bands, bands, [=](int, int64_t band) {
-    const int64_t first = Min(band * rows, to.rows);
-    const int64_t count = Min(rows, to.rows - first);
-    const auto run = [=](int64_t width) {
+    const auto run_all = [=](int64_t width) {
       for (int64_t i = 0; i < to.ids.count; ++i) {
         const int64_t id = to.ids[i];
-        if (!IsIndex(id - first, count)) continue;
+        if (!IsIndex(id, to.rows)) continue;
         apply(fold.rows + id * width, fold.Item(i), width);
       }
     };
-    // A narrow row is quick only if its width is a constant.
-    fold.width == 1 ? run(1) : fold.width == 3 ? run(3) : run(fold.width);
+    if (bands == 1) {
+      // A narrow row is quick only if its width is a constant.
+      const int64_t width = fold.width;
+      return width == 1 ? run_all(1) : width == 3 ? run_all(3) : run_all(width);
+    }
+    const int64_t first = Min(band * rows, to.rows);
+    Picked picked(to, first, Min(rows, to.rows - first));
+    for (int64_t block = 0; block < to.ids.count; block += Picked::kBlock) {
+      const int64_t count = picked.From(block, to.ids.count);
+      for (int64_t i = 0; i < count; ++i) {
+        const int64_t item = picked[i], next = picked.Ahead(i, count);
+        Picked::Fetch(fold.Row(to.ids[next]), fold.width);
+        Picked::Fetch(fold.Item(next), fold.width);
+        apply(fold.Row(to.ids[item]), fold.Item(item), fold.width);
+      }
+    }
   });
 }
 

@@ -38,8 +38,8 @@ Status CheckIndices(OpKernelContext* context, const char* name, Indices indices,
 
 // Adds rows of `data` to rows of `output`, on the op's device. `data` has one
 // row for each item, or one for them all. `start` is null for zeros.
-void ScatterRows(OpKernelContext* context, const Destinations& to,
-                 const Tensor& data, const Tensor* start, Tensor* output);
+Dropped ScatterRows(OpKernelContext* context, const Destinations& to,
+                    const Tensor& data, const Tensor* start, Tensor* output);
 
 }  // namespace deterministic
 }  // namespace tensorflow

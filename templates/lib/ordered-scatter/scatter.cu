@@ -6,16 +6,12 @@
 namespace tensorflow {
 namespace deterministic {
 
-#define ENTRIES(name, T)                                   \
-  GPU_ENTRY(name##_start, ForEachCellKernel<StartRows<T>>) \
-  GPU_SCATTER_ENTRIES(name, Rows<T>, T)
-
-GPU_ENTRY(scatter_key_items, ForEachKernel<KeyItems>)
-ENTRIES(scatter_f16, Half)
-ENTRIES(scatter_bf16, BFloat16)
-ENTRIES(scatter_f32, float)
-ENTRIES(scatter_f64, double)
-ENTRIES(scatter_i32, int32_t)
+GPU_ENTRY(scatter_list_items, ForEachKernel<ListItems<RowOfItem>>)
+GPU_SCATTER_ENTRIES(scatter_f16, Rows<Half>, Half)
+GPU_SCATTER_ENTRIES(scatter_bf16, Rows<BFloat16>, BFloat16)
+GPU_SCATTER_ENTRIES(scatter_f32, Rows<float>, float)
+GPU_SCATTER_ENTRIES(scatter_f64, Rows<double>, double)
+GPU_SCATTER_ENTRIES(scatter_i32, Rows<int32_t>, int32_t)
 
 }  // namespace deterministic
 }  // namespace tensorflow

@@ -6,7 +6,8 @@
 // with few items has the bits of a plain loop, and one with many is no long
 // chain.
 //
-// Terms say what an item adds: terms.Of(item)(column).
+// Terms say what an item adds: terms.Of(item)(column). That reads from
+// terms.Of(item).data on.
 
 #pragma once
 
@@ -53,6 +54,35 @@ struct Destinations {
   HOST_AND_DEVICE int64_t items_per_table() const { return ids.count / tables; }
 };
 
+// Which kinds of id may have been dropped. With this, an op needs no pass of
+// its own to learn that it has none to refuse.
+class Dropped {
+ public:
+  static Dropped Any() {
+    Dropped any;
+    any.negative_ = any.too_large_ = -1;
+    return any;
+  }
+
+  bool has_negative() const { return negative_ < 0; }
+  bool has_too_large() const { return too_large_ < 0; }
+  bool has_any() const { return has_negative() || has_too_large(); }
+
+  // It has no branch, and any id may be noted.
+  void Note(int64_t id, int64_t rows) {
+    negative_ |= id;
+    too_large_ |= static_cast<uint64_t>(rows) - 1 - id;
+  }
+  void Note(Dropped others) {
+    negative_ |= others.negative_;
+    too_large_ |= others.too_large_;
+  }
+
+ private:
+  int64_t negative_ = 0;  // Only their signs count.
+  int64_t too_large_ = 0;
+};
+
 template <typename T>
 struct Target {
   T* data;
@@ -76,15 +106,15 @@ struct Rows {
   HOST_AND_DEVICE Row Of(int64_t item) const { return {data + item * stride}; }
 };
 
-struct KeyItems {
+struct RowOfItem {
   Destinations to;
-  Keyed* items;
+  Divisor items_per_table;
 
-  HOST_AND_DEVICE void operator()(int64_t item) const {
+  HOST_AND_DEVICE int64_t operator()(int64_t item) const {
     const int64_t id = to.ids[item];
-    const int64_t table = to.tables == 1 ? 0 : item / to.items_per_table();
-    items[item] = {IsIndex(id, to.rows) ? table * to.rows + id : to.total(),
-                   item};
+    if (!IsIndex(id, to.rows)) return to.total();
+    if (to.tables == 1) return id;
+    return items_per_table.Divide(item).quotient * to.rows + id;
   }
 };
 
@@ -105,11 +135,15 @@ struct Chunks {
     return key != dropped && (position == 0 || !HasKey(position - 1, key));
   }
 
+  // Most chunks are short, so this looks twice as far each time, and bisects
+  // only the last stretch.
   HOST_AND_DEVICE int64_t End(int64_t chunk) const {
     const int64_t key = items[chunk].key;
-    if (!HasKey(chunk + 1, key)) return chunk + 1;
-    return chunk + FirstWhere(int64_t{kChunk}, [&](int64_t i) {
-             return !HasKey(chunk + i, key);
+    int32_t reach = 1;
+    while (reach < kChunk && HasKey(chunk + reach, key)) reach *= 2;
+    const int64_t known = chunk + reach / 2 + 1;
+    return known + FirstWhere((reach - 1) / 2, [&](int32_t i) {
+             return !HasKey(known + i, key);
            });
   }
 
@@ -142,21 +176,10 @@ struct Chunks {
 // Needs the device's group header.
 template <typename AnyDevice>
 Chunks SortIntoChunks(AnyDevice& device, const Destinations& to) {
-  const int64_t count = to.ids.count;
-  Keyed* items = device.template Allocate<Keyed>(count);
-  device.ForEach(count, KeyItems{to, items});
-  return {SortByKey(device, items, count, to.total()), count, to.total()};
+  const RowOfItem row_of{to, Divisor(to.items_per_table())};
+  return {SortByKey(device, to.ids.count, to.total(), row_of), to.ids.count,
+          to.total()};
 }
-
-// Gives every row its starting value.
-template <typename T>
-struct StartRows {
-  Target<T> out;
-
-  HOST_AND_DEVICE void operator()(int64_t, int64_t i) const {
-    out.data[i] = out.start == nullptr ? T{} : out.start[i];
-  }
-};
 
 }  // namespace deterministic
 }  // namespace tensorflow

@@ -55,6 +55,8 @@ ResizeAxis MakeResizeAxis(AnyDevice& device, int32_t size, int32_t samples,
 }
 
 struct ResizeLayout {
+  static constexpr int kRunsPerWorker = 8;
+
   ResizeAxis y;
   ResizeAxis x;
 

@@ -27,7 +27,7 @@ struct WindowAxis {
   }
 
   HOST_AND_DEVICE bool Has(int64_t pixel) const {
-    return pixel >= 0 && pixel < pixels;
+    return static_cast<uint64_t>(pixel) < static_cast<uint64_t>(pixels);
   }
 
   // The windows that have a pixel, and no padding, this far from their corner.

@@ -13,8 +13,8 @@
 
 #define GPU_ENTRY(name, ...)                                                \
   extern "C" __global__ void __launch_bounds__(kBlockSize, kResidentBlocks) \
-      samebits_##name(const __VA_ARGS__ kernel) {                           \
-    RunKernel(kernel);                                                      \
+      samebits_##name(const Launched<__VA_ARGS__> launched) {               \
+    RunKernel(launched);                                                    \
   }
 
 #else

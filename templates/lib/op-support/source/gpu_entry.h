@@ -19,13 +19,13 @@ struct GpuEntry {
 
 template <typename Kernel>
 __global__ void __launch_bounds__(kBlockSize, kResidentBlocks)
-    KernelEntry(const Kernel kernel) {
-  RunKernel(kernel);
+    KernelEntry(const Launched<Kernel> launched) {
+  RunKernel(launched);
 }
 
 template <typename Kernel>
 const GpuEntry& EntryOf() {
-  void (*function)(Kernel) = KernelEntry<Kernel>;
+  void (*function)(Launched<Kernel>) = KernelEntry<Kernel>;
   static const GpuEntry entry{reinterpret_cast<const void*>(function)};
   return entry;
 }
