@@ -60,12 +60,15 @@ template <typename Compute>
 void ComputeWithBoxes(OpGpu& gpu, OpKernelContext* context, Boxes boxes,
                       int64_t batch, const Compute& compute,
                       AsyncOpKernel::DoneCallback done) {
-  compute(gpu);
-  if (boxes.count == 0) return done();
+  if (boxes.count == 0) {
+    compute(gpu);
+    return done();
+  }
   Tensor faults;
   OP_REQUIRES_OK_ASYNC(context, context->allocate_temp(DT_INT32, {}, &faults),
                        done);
   gpu.Launch(1, CheckBoxes{boxes, batch, DataOf<int32_t>(faults)});
+  compute(gpu);
   gpu.FinishWith(faults, JudgeBoxes, std::move(done));
 }
 

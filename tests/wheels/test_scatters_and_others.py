@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from samebits.running.runner.worker import RaisedError
 from tests.support import NEWEST
 from tests.wheels.calls import Call, assert_same_bits
 from tests.wheels.harness import simulation
@@ -82,6 +83,16 @@ def test_an_empty_column_has_stocks_svd(stock, ours):
     ):
         call = Call("Svd", {"input": np.zeros(shape), "full_matrices": is_full}, output)
         assert_same_bits(ours.run_ours(call), stock.run(call))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("installed", [NEWEST], indirect=True)
+def test_a_sparse_bincount_words_a_stray_index_as_stock_does(stock, workers):
+    arguments = {name: np.array([1]) for name in ("values", "dense_shape")}
+    arguments |= {"size": np.array(2), "weights": np.ones(1, "float32")}
+    for index, caller in itertools.product([-2, 1], [stock, workers[2]]):
+        with pytest.raises(RaisedError, match="out of bounds"):
+            caller.run(Call("SparseBincount", arguments | {"indices": np.array([[index]])}))
 
 
 def test_every_form_of_a_csr_product_is_the_dense_one(installed):
