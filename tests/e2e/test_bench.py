@@ -53,6 +53,32 @@ def test_the_resize_gradients_move_no_more_memory_than_stock_unless_tiny(bench):
         assert ours["downloads"] == 0
 
 
+def test_it_times_whole_steps(bench, tmp_path):
+    _, results = bench("--part=steps")
+    assert results["is_complete"]
+    assert [step["speedups"].keys() for step in results["steps"]] == [{"stock-on", "stock-off"}] * 3
+    assert "U-Net step" in next(tmp_path.glob("*.bench.svg")).read_text()
+
+
+def test_instructions_stay_within_a_few_times_stocks(bench):
+    most = {
+        "CropAndResizeGradImage/three-channels": 2.5,
+        "SparseTensorDenseMatMul/vector": 15,
+        "MaxPoolGradWithArgmax/features": 4,
+        "AddN/three": 1.2,
+        "UnsortedSegmentSum/embedding": 3,
+        "DepthwiseConv2dNativeBackpropFilter/three-channels": 2,
+    }
+    # The last has no GPU kernel, and is left out.
+    names = [*most, "SparseBincount/few-bins"]
+    _, results = bench("--part=simulated-gpu", *(f"--shape={name}" for name in names))
+    assert {simulation["shape"] for simulation in results["simulations"]} == most.keys()
+    for simulation in results["simulations"]:
+        ours, stock = (simulation["counts"][name] for name in ("ours", "stock-off"))
+        assert ours["instructions"] <= most[simulation["shape"]] * stock["instructions"]
+        assert ours["downloads"] == 0
+
+
 def test_bad_input_is_refused_before_anything_runs(install, capsys):
     installed = install("2.3")
     for wheel, shape, message in [

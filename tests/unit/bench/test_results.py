@@ -1,11 +1,15 @@
 import json
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
+from samebits import cli
+from samebits.base.errors import ToolError
 from samebits.base.project import Project
-from samebits.validating.bench import storage, tables
+from samebits.validating.bench import run, storage, tables
 from samebits.validating.bench.model import Results, Spread, Timing
+from samebits.validating.matrix.subject import Subject
 
 WHEEL = {"filename": "a.whl", "version": "2.3", "patches": {}}
 WHEEL |= dict.fromkeys(["sha256", "stock_sha256"], "0" * 64)
@@ -19,7 +23,7 @@ def timing(shape, headline, **speedups):
 
 def results(*timings):
     host = {"started": "2026-01-02T03:04:05Z", "cpu": "<b>&", "threads": 2, "rounds": 3}
-    return Results(format=1, wheel=WHEEL, timings=timings, **host)
+    return Results(format=1, wheel=WHEEL, timings=timings, is_complete=True, **host)
 
 
 def test_a_spread_is_the_median_and_the_quartiles():
@@ -49,3 +53,21 @@ def test_the_chart_keeps_text_as_text_and_dots_on_the_page(tmp_path):
 
     assert storage.write(Project.own(), results(), tmp_path) == [stored]
     assert not chart.exists()
+
+
+def test_a_part_that_fails_keeps_the_results_before_it(tmp_path, project, monkeypatch, capsys):
+    def measure(*_):
+        yield "timings", timing("A/a", False, on=2)
+        raise ToolError("A/b failed.")
+
+    wheel = tmp_path / "a.whl"
+    wheel.touch()
+    monkeypatch.setattr(Subject, "of", lambda *_: SimpleNamespace(identity=WHEEL, path=wheel))
+    monkeypatch.setattr("samebits.cli.bench.choose", lambda *_: [])
+    monkeypatch.setattr(run, "_measure", measure)
+    assert cli.run(["bench", "--wheel", str(wheel)], project) == ToolError.exit_code
+    stored = json.loads((tmp_path / "a.bench.json").read_text())
+    assert ([own["shape"] for own in stored["timings"]], stored["is_complete"]) == (["A/a"], False)
+    printed = capsys.readouterr()
+    assert "not complete" in printed.out
+    assert "A/b failed." in printed.err

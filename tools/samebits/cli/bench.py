@@ -4,10 +4,12 @@ from typing import get_args
 import click
 
 from samebits.base import files, progress
+from samebits.base.project import Project
 from samebits.building.pipeline.target import Target
 from samebits.cli.common import FOLDER, json_option, print_table, wheel_option
 from samebits.cli.target import HOW, WHICH, addon_option, takes_target, wheel_or_build
 from samebits.validating.bench import storage, tables
+from samebits.validating.bench.model import Results
 from samebits.validating.bench.run import Part, choose, run
 from samebits.validating.matrix.subject import Subject
 
@@ -27,8 +29,7 @@ from samebits.validating.matrix.subject import Subject
     "parts",
     type=click.Choice(get_args(Part)),
     multiple=True,
-    default=["cpu", "overhead"],
-    help="What to measure.",
+    help="What to measure.  [default: cpu, overhead, and with no --shape, steps]",
 )
 @click.option(
     "--rounds", type=click.IntRange(3, 1000), default=9, help="How many times to time each wheel."
@@ -50,7 +51,17 @@ def bench(
     shapes = choose(subject, patterns)
     folder = out or subject.path.parent
     files.require_writable(folder)
-    results = run(project, target.cache, subject, shapes, parts, rounds)
+    parts = parts or (("cpu", "overhead") if patterns else ("cpu", "overhead", "steps"))
+    results = None
+    try:
+        for so_far in run(project, target.cache, subject, shapes, parts, rounds):
+            results = so_far
+    finally:
+        if results:
+            _report(project, results, folder, as_json)
+
+
+def _report(project: Project, results: Results, folder: Path, as_json: bool) -> None:
     paths = storage.write(project, results, folder)
     if as_json:
         click.echo(storage.to_json(results), nl=False)

@@ -19,6 +19,7 @@ class Shape:
     name: str
     folder: Path
     declared: Benchmarks
+    on_gpu: bool  # Whether its op has a GPU kernel.
 
     @property
     def id(self) -> str:
@@ -33,11 +34,24 @@ class Shape:
 
 
 def of_patches(patches: Sequence[Patch], release: Release) -> list[Shape]:
-    return [
-        Shape(name, patch.cases_path.parent, declared)
-        for patch in patches
-        if patch.cases_path.is_file()
-        for declared in documents.load(patch.cases_path, Declarations).benchmarks
-        if declared.op in patch.manifest.ops and declared.covers(release)
-        for name in declared.shapes
-    ]
+    shapes = []
+    for patch in patches:
+        if not patch.cases_path.is_file():
+            continue
+        declarations = documents.load(patch.cases_path, Declarations)
+        shapes += [
+            Shape(name, patch.cases_path.parent, own, _is_on_gpu(own.op, declarations, release))
+            for own in declarations.benchmarks
+            if own.op in patch.manifest.ops and own.covers(release)
+            for name in own.shapes
+        ]
+    return shapes
+
+
+def _is_on_gpu(op: str, declarations: Declarations, release: Release) -> bool:
+    calls = [own for own in declarations.calls if own.op == op]
+    programs = [own for own in declarations.programs if op in own.ops]
+    return any(
+        own.covers(release) and not any(why.covers("rerun", "gpu") for why in own.exempt)
+        for own in [*calls, *programs]
+    )

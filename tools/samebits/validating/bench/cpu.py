@@ -3,6 +3,7 @@
 import functools
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from samebits.base import process
@@ -11,8 +12,10 @@ from samebits.running.runner.environment import Environment
 from samebits.running.runner.worker import NO_GPU
 from samebits.validating.bench import memory_floor
 from samebits.validating.bench.contenders import Runner, Wheels
-from samebits.validating.bench.model import Contender, Growth, Overhead, Spread, Timing
+from samebits.validating.bench.model import Contender, Growth, Overhead, Speed, Spread, Timing
 
+_MODELS = Path(__file__).with_name("inside") / "models.py"
+_STEPS = {"U-Net": "u_net", "Detector head": "detector_head", "Embedding model": "embedding"}
 _CPU = "/CPU:0"
 _TURN_SECONDS = 0.02
 _TINY_BYTES = 1 << 16
@@ -38,11 +41,22 @@ def timings(wheels: Wheels, shapes: Sequence[Shape], rounds: int) -> Iterator[Ti
                 shape=shape.id,
                 headline=shape.name in shape.declared.headline,
                 seconds=Spread.of(own["ours"] / calls for own in seconds),
-                speedups={
-                    runner.name: Spread.of(own[runner.name] / own["ours"] for own in seconds)
-                    for runner in baselines
-                },
+                speedups=_speedups(seconds, baselines),
                 over_floor=Spread.of(own["ours"] / calls / own["floor"] for own in seconds),
+            )
+
+
+def steps(wheels: Wheels, rounds: int) -> Iterator[Speed]:
+    with wheels.runners(NO_GPU, "ours", "stock-on", "stock-off", defaults=True) as (ours, *stocks):
+        for title, name in _STEPS.items():
+            recipe = "step", str(_MODELS), name
+            ours.hold(title, recipe)
+            baselines = [own for own in stocks if own.hold(title, recipe)]
+            seconds = _in_turn(_timers([ours, *baselines], 10 * _TURN_SECONDS), rounds)
+            yield Speed(
+                shape=title,
+                seconds=Spread.of(own["ours"] for own in seconds),
+                speedups=_speedups(seconds, baselines),
             )
 
 
@@ -83,22 +97,35 @@ def growth(wheels: Wheels, shapes: Sequence[Shape]) -> Iterator[Growth]:
         memory = max(runner.measure("peak_bytes"), output_bytes, _LEAST_MEMORY)
         return runner.measure("seconds", 5 * _TURN_SECONDS), memory
 
-    def ratios(name: Contender) -> Iterator[tuple[float, float] | None]:
+    def both(name: Contender) -> Iterator[list[tuple[float, int] | None]]:
         with wheels.runners(NO_GPU, name) as (runner,):
             for shape in shapes:
-                small, large = (costs(runner, shape, scale) for scale in (1, 10))
-                yield (large[0] / small[0], large[1] / small[1]) if small and large else None
+                yield [costs(runner, shape, scale) for scale in (1, 10)]
 
     # One after the other, so that only one process holds a large shape.
-    for shape, ours, stock in zip(shapes, list(ratios("ours")), ratios("stock-off"), strict=True):
-        assert ours
+    every = zip(shapes, list(both("stock-off")), both("ours"), strict=True)
+    for shape, (stock_small, stock_large), (small, large) in every:
+        assert small
+        assert large
         yield Growth(
-            shape=shape.id, time=ours[0], memory=ours[1], stock_time=stock[0] if stock else None
+            shape=shape.id,
+            time=large[0] / small[0],
+            memory=large[1] / small[1],
+            stock_time=stock_large[0] / stock_small[0] if stock_small and stock_large else None,
+            large_speedup=stock_large[0] / large[0] if stock_large else None,
         )
 
 
-def _timers(runners: Sequence[Runner]) -> dict[str, Callable[[], float]]:
-    return {own.name: functools.partial(own.measure, "seconds", _TURN_SECONDS) for own in runners}
+def _speedups(
+    seconds: Sequence[Mapping[str, float]], baselines: Sequence[Runner]
+) -> dict[Contender, Spread]:
+    return {b.name: Spread.of(own[b.name] / own["ours"] for own in seconds) for b in baselines}
+
+
+def _timers(
+    runners: Sequence[Runner], budget: float = _TURN_SECONDS
+) -> dict[str, Callable[[], float]]:
+    return {own.name: functools.partial(own.measure, "seconds", budget) for own in runners}
 
 
 def _size(shape: Shape, scale: float = 1) -> int:

@@ -11,7 +11,7 @@ def simulations(
     wheels: Wheels, shapes: Sequence[Shape], variables: Mapping[str, str]
 ) -> Iterator[Simulation]:
     with wheels.runners(variables, "ours", "stock-on", "stock-off") as runners:
-        for shape in shapes:
+        for shape in (own for own in shapes if own.on_gpu):
             arguments = shape.arguments(SMALL)
             counts = {
                 runner.name: dict(

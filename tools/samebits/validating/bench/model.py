@@ -25,13 +25,16 @@ class Spread(Model):
         return cls(median=median, low=low, high=high)
 
 
-class Timing(Model):
-    """One shape on the CPU."""
+class Speed(Model):
+    """One shape, or one model's training step, on the CPU."""
 
     shape: str
-    headline: bool
     seconds: Spread  # Of one call of ours.
     speedups: dict[Contender, Spread]  # Its time over ours. A contender that refused has none.
+
+
+class Timing(Speed):
+    headline: bool
     over_floor: Spread
 
 
@@ -49,6 +52,7 @@ class Growth(Model):
     time: float
     memory: float
     stock_time: float | None  # With its switch off. It meets the same caches and page faults.
+    large_speedup: float | None  # That stock's time over ours, at ten times the size.
 
 
 class Counts(Model):
@@ -72,6 +76,8 @@ class Results(Document):
     cpu: str
     threads: int
     rounds: int
+    is_complete: bool = False
+    steps: tuple[Speed, ...] = ()
     timings: tuple[Timing, ...] = ()
     overhead: Overhead | None = None
     growth: tuple[Growth, ...] = ()

@@ -1,12 +1,13 @@
 """One benchmark, from a wheel to its results."""
 
 import fnmatch
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Literal
 
 from samebits.base import processor, progress
 from samebits.base.cache import Cache
+from samebits.base.documents import Model
 from samebits.base.errors import InputError
 from samebits.base.project import Project
 from samebits.model.cases import shapes as declared
@@ -17,7 +18,7 @@ from samebits.validating.bench.contenders import THREADS, Wheels
 from samebits.validating.bench.model import Results
 from samebits.validating.matrix.subject import Subject
 
-Part = Literal["cpu", "overhead", "growth", "simulated-gpu"]
+Part = Literal["cpu", "overhead", "steps", "growth", "simulated-gpu"]
 
 
 def choose(subject: Subject, patterns: Sequence[str]) -> list[Shape]:
@@ -38,32 +39,49 @@ def run(
     shapes: Sequence[Shape],
     parts: Collection[Part],
     rounds: int,
-) -> Results:
-    started = datetime.now(UTC).replace(microsecond=0)
-    found: dict[str, Any] = {}
+) -> Iterator[Results]:
+    """The results so far, after each measurement. The last are complete."""
+    results = Results(
+        format=1,
+        wheel=subject.identity,
+        started=datetime.now(UTC).replace(microsecond=0),
+        cpu=processor.name(),
+        threads=THREADS,
+        rounds=rounds,
+    )
+    for key, found in _measure(project, cache, subject, shapes, parts, rounds):
+        earlier = getattr(results, key)
+        results = results.model_copy(update={key: found if earlier is None else (*earlier, found)})
+        yield results
+    yield results.model_copy(update={"is_complete": True})
+
+
+def _measure(
+    project: Project,
+    cache: Cache,
+    subject: Subject,
+    shapes: Sequence[Shape],
+    parts: Collection[Part],
+    rounds: int,
+) -> Iterator[tuple[str, Model]]:
     with cache.own_folder("logs", "bench") as logs:
         stock = subject.control(project, cache).environment(project, cache)
         wheels = Wheels(subject.environment(project, cache), stock, logs)
         if "cpu" in parts:
             with progress.step(f"Timing {len(shapes)} shapes"):
-                found["timings"] = tuple(cpu.timings(wheels, shapes, rounds))
+                yield from (("timings", own) for own in cpu.timings(wheels, shapes, rounds))
         if "overhead" in parts:
             with progress.step("Timing a call and the import, with determinism off"):
-                found["overhead"] = cpu.overhead(wheels, shapes, rounds)
+                yield "overhead", cpu.overhead(wheels, shapes, rounds)
+        if "steps" in parts:
+            with progress.step("Timing whole training steps"):
+                yield from (("steps", own) for own in cpu.steps(wheels, rounds))
         if "growth" in parts:
             with progress.step("Measuring each shape at ten times its size"):
-                found["growth"] = tuple(cpu.growth(wheels, shapes))
+                yield from (("growth", own) for own in cpu.growth(wheels, shapes))
         if "simulated-gpu" in parts:
             simulator = Simulator.install(project, cache)
             variables = simulator.variables(1, tensorflow=subject.release.version, devices=1)
             with progress.step("Counting instructions on the simulated GPU"):
-                found["simulations"] = tuple(gpu.simulations(wheels, shapes, variables))
-    return Results(
-        format=1,
-        wheel=subject.identity,
-        started=started,
-        cpu=processor.name(),
-        threads=THREADS,
-        rounds=rounds,
-        **found,
-    )
+                counted = gpu.simulations(wheels, shapes, variables)
+                yield from (("simulations", own) for own in counted)

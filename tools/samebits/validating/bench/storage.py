@@ -14,9 +14,11 @@ def to_json(results: Results) -> str:
 
 def write(project: Project, results: Results, folder: Path) -> list[Path]:
     texts = {"json": to_json(results)}
-    if results.timings:
+    if rows := [*results.steps, *results.timings]:
+        highest = max((s.high for row in rows for s in row.speedups.values()), default=1)
+        octaves = min(max(1, math.ceil(math.log2(highest))), 6)
         chart = pages.template(project, "bench.svg.j2")
-        texts["svg"] = chart.render(results=results, log2=math.log2)
+        texts["svg"] = chart.render(results=results, rows=rows, octaves=octaves, log2=math.log2)
     stem = Path(results.wheel.filename).stem
     paths = [folder / f"{stem}.bench.{suffix}" for suffix in texts]
     # A chart of an earlier run would pass for this one's.

@@ -11,6 +11,17 @@ _COUNTS = ("sectors", "instructions", "longest_thread")
 
 
 def tables(results: Results) -> Iterator[tuple[str, Table]]:
+    if results.steps:
+        rows = [
+            [
+                step.shape,
+                f"{1e3 * step.seconds.median:,.1f}",
+                *(_spread(step.speedups.get(name)) for name in _STOCKS),
+            ]
+            for step in results.steps
+        ]
+        heads = ["", "patched, ms", "determinism on", "determinism off"]
+        yield "Speedup of a training step over stock, with default settings", [heads, *rows]
     if results.timings:
         rows = [
             [
@@ -25,10 +36,10 @@ def tables(results: Results) -> Iterator[tuple[str, Table]]:
         yield f"Speedup over stock, on {results.threads} threads of {results.cpu}", [heads, *rows]
     if results.growth:
         rows = [
-            [own.shape, *(f"{n:.1f}" if n else "" for n in (own.time, own.stock_time, own.memory))]
+            [own.shape, *map(_factor, (own.time, own.stock_time, own.memory, own.large_speedup))]
             for own in results.growth
         ]
-        heads = ["", "time", "stock's time", "memory"]
+        heads = ["", "time", "stock's time", "memory", "speedup at that size"]
         yield "Growth factor at ten times the size", [heads, *rows]
     for name in _STOCKS[::-1]:
         if rows := [_counts(own, name) for own in results.simulations if name in own.counts]:
@@ -39,6 +50,8 @@ def tables(results: Results) -> Iterator[tuple[str, Table]]:
 
 
 def summary(results: Results) -> Iterator[str]:
+    if not results.is_complete:
+        yield "The benchmark stopped early, so these results are not complete."
     if headline := results.headline:
         yield (
             f"Over {headline['shapes']} headline shapes: {headline['speedup']:.1f} times as fast "
@@ -54,6 +67,10 @@ def summary(results: Results) -> Iterator[str]:
         )
     if lone := [own.shape for own in results.simulations if "stock-off" not in own.counts]:
         yield f"The simulator could not run stock's kernel for: {', '.join(lone)}."
+
+
+def _factor(factor: float | None) -> str:
+    return f"{factor:.1f}" if factor else ""
 
 
 def _spread(spread: Spread | None, unit: float = 1, digits: int = 2) -> str:

@@ -59,8 +59,7 @@ def session(op: str, arguments: Arguments, device: str, output: int = 0) -> Acti
 
 def chain(op: str, arguments: Arguments, device: str, length: int) -> Action:
     """The call, so many times in a row in one graph, which leaves Python's time out."""
-    made = {name: _made(**own) for name, own in arguments.items() if isinstance(own, dict)}
-    call = _Call(op, {**arguments, **made}, device, slice(None))
+    call = _Call(op, arguments, device, slice(None))
     constants = call.constants()
     if length == 1 and not call.needs_graph:
         return lambda: (call(*constants), None)
@@ -87,12 +86,20 @@ def program(path: str, name: str, device: str, only_ops: Optional[List[str]]) ->
     return lambda: (function(place), None)
 
 
+def step(path: str, name: str) -> Action:
+    """That function of that file makes what to call."""
+    made = runpy.run_path(path)[name]()
+    return lambda: (made(), None)
+
+
 class _Call:
     """One raw op. Its arrays, alone or in lists, are its tensors, and the rest its attributes."""
 
     def __init__(
         self, op: str, arguments: Arguments, device: str, output: Union[int, slice]
     ) -> None:
+        made = {name: _made(**own) for name, own in arguments.items() if isinstance(own, dict)}
+        arguments = {**arguments, **made}
         self.op, self.arguments, self.device, self.output = op, arguments, device, output
         self.inputs = {
             name: value
