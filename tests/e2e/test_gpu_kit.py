@@ -1,6 +1,7 @@
 """The GPU kit, with the simulator as its GPU."""
 
 import json
+import lzma
 import os
 import re
 import shutil
@@ -15,6 +16,8 @@ from samebits.base.cache import Cache
 from samebits.base.project import Project
 from samebits.building.compile import ptx
 from samebits.building.pipeline.additions import LIBRARY
+from samebits.model.cases import shapes
+from samebits.model.patchset.series import patches_for
 from samebits.running.simulator.machine import Simulator
 from samebits.validating.matrix.devices import real_gpus
 from tests.wheels.harness import check, simulation
@@ -54,7 +57,7 @@ def small_kit(kit, tmp_path):
 
 
 def run(folder, *options, python=sys.executable, **variables):
-    command = [python, "-I", folder / "check.py", *options]
+    command = [python, "-Es", folder / "check.py", *options]
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
 
 
@@ -62,23 +65,53 @@ def test_it_passes_and_gives_no_time_for_a_simulated_gpu(kit, install, tmp_path)
     # The wheel's own Python is the oldest at hand.
     python = install("2.3").python
     path = {"PATH": "/usr/bin:/bin"}
-    finished = run(kit, "--json", tmp_path / "out.json", python=python, **simulation() | path)
+    index = json.loads((kit / "kit.json").read_text())
+    # The simulator would take minutes over them all.
+    ids = ["Bincount,few-bins", "MaxPoolGradWithArgmax,features", "AddN,ten"]
+    index["timings"] = [case for case in index["timings"] if case["id"] in ids]
+    folder = shutil.copytree(kit, tmp_path / "kit")
+    (folder / "kit.json").write_text(json.dumps(index))
+    options = ["--json", tmp_path / "out.json", "--table", tmp_path / "out.md"]
+    finished = run(folder, *options, python=python, **simulation() | path)
     assert finished.returncode == 0, finished.stdout + finished.stderr
     results = json.loads((tmp_path / "out.json").read_text())
     assert results["device"]["kind"] == "simulated"
     assert results["checks"]["bits from PTX, by JIT"] == []
-    assert len({found["id"].split(",")[0] for found in results["timings"]}) == 4
+    assert [found["id"] for found in results["timings"]] == ids
     for found in results["timings"]:
         assert {time for side in ("ours", "stock") for _, time in found[side]} == {None}
-        assert any(re.match("Resize|Crop", name) for name, _ in found["stock"])
     assert " us" not in finished.stdout
+    table = (tmp_path / "out.md").read_text()
+    assert "(simulated)" in table
+    assert "| AddN | ten |  |  |\n" in table
+
+
+def test_it_has_a_large_case_of_every_op_that_is_benchmarked_on_a_gpu(kit, install):
+    release = install("2.3").release
+    every = shapes.of_patches(patches_for(Project.own(), release), release)
+    timings = json.loads((kit / "kit.json").read_text())["timings"]
+    assert {case["op"] for case in timings} == {s.declared.op for s in every} - {"SparseBincount"}
+
+
+def test_each_scatter_is_given_to_pytorch_as_rows_that_add_up_to_our_result(kit):
+    script = (
+        "import hashlib, json, numpy, pytorch\n"
+        "for case in json.load(open('kit.json'))['timings']:\n"
+        "    if case['arguments']:\n"
+        "        rows, ids, terms = pytorch.as_rows(case['op'], case['arguments'])\n"
+        "        numpy.add.at(rows, ids, terms)\n"
+        "        is_ours = hashlib.sha256(rows.tobytes()).hexdigest() == case['sha256']\n"
+        "        print(case['op'] if is_ours else '')"
+    )
+    # A row of more than one chunk has other bits, but each op has a shape with none.
+    assert len(set(check([sys.executable, "-c", script], cwd=kit).stdout.split())) == 8
 
 
 def test_it_is_small_and_launches_every_kernel_from_the_shipped_fatbins(kit, install, tmp_path):
-    assert sum(path.stat().st_size for path in kit.rglob("*")) < 30e6
+    assert sum(path.stat().st_size for path in kit.rglob("*")) < 40e6
     with zipfile.ZipFile(install("2.3").wheel) as archive:
         shipped, library = archive.read(LIBRARY), archive.extract(LIBRARY, tmp_path)
-    assert {path.read_bytes() in shipped for path in kit.glob("kernels/*")} == {True}
+    assert {lzma.decompress(p.read_bytes()) in shipped for p in kit.glob("kernels/*")} == {True}
 
     compilers = Simulator.install(Project.own(), Cache.of_user()).translator.compilers
     entries = re.findall(r"\.entry (\w+)", ptx.extract(library, compilers, tmp_path / "log"))
@@ -90,7 +123,8 @@ def test_it_is_small_and_launches_every_kernel_from_the_shipped_fatbins(kit, ins
 
     # A real driver must be able to compile what was cut out of stock's modules.
     for path in kit.glob("stock/*"):
-        check([compilers / "bin/ptxas", "-arch=sm_90", path, "-o", os.devnull])
+        (tmp_path / "cut.ptx").write_bytes(lzma.decompress(path.read_bytes()))
+        check([compilers / "bin/ptxas", "-arch=sm_90", tmp_path / "cut.ptx", "-o", os.devnull])
 
 
 @pytest.mark.parametrize(
@@ -110,20 +144,34 @@ def test_wrong_bits_fail(small_kit, spoil):
 
 def test_the_code_that_times_a_real_gpu(small_kit):
     script = (
-        "import check, json\n"
-        "check.HEAD_START_BYTES = 4\n"
-        "gpu = check.Gpu(0)\n"
+        "import json, replay, timing\n"
+        "timing.HEAD_START_BYTES = 4\n"
+        "gpu = replay.Gpu(0)\n"
         "gpu.is_simulated = False\n"
         "(case,) = json.load(open('kit.json'))['checks']\n"
-        "for steps in (case['plan']['steps'], case['plan']['steps'][:-1]):\n"
-        "    case['stock'] = dict(case['plan'], steps=steps)\n"
-        "    check.show_timing(check.timing(gpu, case))"
+        "short = dict(case['plan'], steps=case['plan']['steps'][:-1])\n"
+        "every = [\n"
+        "    timing.measure(gpu, dict(case, arguments={}, stock=stock, sweep={'halved': other}))\n"
+        "    for stock, other in [(case['plan'],) * 2, (short, case['plan']), (None, short)]\n"
+        "]\n"
+        "print(*(line for found in every[:2] for line in timing.lines(found)), sep='\\n')\n"
+        "print(*timing.table('a GPU', every), every[2]['failures'], sep='\\n')"
     )
     out = check(
         [sys.executable, "-c", script], cwd=small_kit(), env=os.environ | simulation()
     ).stdout
-    assert len(re.findall(r"(?m)^    ours  samebits_.* \d+\.\d us$", out)) == 4
+    assert len(re.findall(r"(?m)^    (ours  |halved)  samebits_.* \d+\.\d us$", out)) == 8
     assert out.count("times as fast as stock") == out.count("stock was not timed") == 1
+    assert "| Ours, us | Stock | Tiles halved |" in out
+    rows = [row for row in out.splitlines() if row.startswith("| Resize")]
+    assert [len(re.findall(r"\| \d+\.\d\d", row)) for row in rows] == [3, 2, 0]
+    assert "halved: the result differs" in out
+
+
+def test_only_the_named_cases_run(kit):
+    finished = run(kit, "--bits-only", "--only", "AddN,float16*", **simulation())
+    assert "bits of 1 cases" in finished.stdout
+    assert run(kit, "--only", "AddM*", **simulation()).returncode == 2
 
 
 def test_a_cuda_12_0_driver_is_not_asked_to_compile_newer_ptx(small_kit):

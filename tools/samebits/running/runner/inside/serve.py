@@ -59,6 +59,10 @@ def run(recipe: Recipe, least: int, most: int, seed: Optional[int]) -> Dict[str,
     }
 
 
+def only_trace() -> None:
+    ctypes.CDLL("libcuda.so.1").samebits_simulator_only_trace()
+
+
 def spin(device: str) -> None:
     """Replies once it has begun, and keeps the device busy until its input ends."""
     with tf.device(device):

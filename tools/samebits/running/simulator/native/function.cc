@@ -12,6 +12,10 @@
 namespace simulator {
 namespace {
 
+constexpr u64 kFewThreads = 1 << 13;
+
+enum class Effort { kAll, kUntilLarge, kNone } effort = Effort::kAll;
+
 struct FatbinHeader {
   u32 magic;
   u16 version;
@@ -72,8 +76,18 @@ bool Function::LaunchOn(int device, Dim grid, Dim block, u32 shared_bytes,
                       block, shared_bytes, arguments};
   if (!FitsDevice(launch)) return false;
   TraceLaunch(launch, image);
-  Run(launch);
+  if (effort == Effort::kUntilLarge && grid.x * u64{block.x} > kFewThreads) {
+    effort = Effort::kNone;
+  }
+  if (effort != Effort::kNone) Run(launch);
   return true;
+}
+
+// From the next large launch on, launches are traced and not run, which leaves
+// garbage. Small ones before it still run, since an op may wait for its checks.
+extern "C" void samebits_simulator_only_trace() {
+  const auto lock = LockMachine();
+  effort = Effort::kUntilLarge;
 }
 
 }  // namespace simulator

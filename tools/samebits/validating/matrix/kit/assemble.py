@@ -2,59 +2,101 @@
 
 import json
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from samebits.base import files, progress
+import numpy as np
+
+from samebits.base import files
 from samebits.base.cache import Cache
-from samebits.base.errors import InputError, ToolError, VerdictError
+from samebits.base.errors import InputError, VerdictError
 from samebits.base.project import Project
-from samebits.model.cases import catalog
+from samebits.model.cases import catalog, shapes
 from samebits.model.cases.catalog import CallCase, is_exempt
-from samebits.running.runner.worker import SWITCH_ON, Array, Worker, WorkerError
-from samebits.running.simulator import trace
-from samebits.running.simulator.machine import Simulator
+from samebits.model.cases.shapes import Shape
+from samebits.running.runner.worker import Array, WorkerError
 from samebits.validating.matrix import compare
-from samebits.validating.matrix.execute import recipe
-from samebits.validating.matrix.kit.recorder import Plan, Recorder
-from samebits.validating.matrix.plan import Setting
+from samebits.validating.matrix.kit.recorder import PERIOD, Plan
+from samebits.validating.matrix.kit.studio import Studio
 from samebits.validating.matrix.subject import Subject
 
-MAX_BYTES = 30_000_000
+MAX_BYTES = 40_000_000
 _INDEX = "kit.json"
-_CONTENTS = {_INDEX, "check.py", "inputs", "kernels", "stock"}
+_DATA = {_INDEX, "inputs", "kernels", "stock", "__pycache__"}
+_MOST_RANDOM_FLOATS = 1 << 16
+# Those that the kit's pytorch.py can state as an index_add.
+_ADDS_ROWS = {"SegmentSum", "UnsortedSegmentSum", "Bincount", "MaxPoolGradWithArgmax"}
+_ADDS_ROWS |= {"ScatterNd", "TensorScatterAdd", "ResourceScatterAdd", "ScatterSub"}
 
 
 @dataclass(frozen=True)
-class _Studio:
-    worker: Worker
-    recorder: Recorder
-    trace: Path
-
-    def record(self, case: CallCase) -> tuple[Plan, Array]:
-        result = self.worker.run(recipe(case, Setting("simulated-gpu"), ())).results[0]
-        return self.recorder.plan(trace.take(self.trace)), result
-
-    def check(self, case: CallCase) -> Plan:
-        """The digest to expect is the CPU's, unless only the GPU takes the case."""
-        plan, result = self.record(case)
-        wanted = result
-        if not is_exempt(case, "oracle", "cpu"):
-            wanted = self.worker.run(recipe(case, Setting("cpu"), ())).results[0]
-        if difference := compare.in_bits(result, wanted):
-            raise VerdictError(f"{case.id} differs on the simulated GPU: {difference.message}.")
-        return {
-            "id": case.id,
-            "dtype": wanted.dtype.name,
-            "sha256": compare.digest(wanted),
-            "plan": plan,
-        }
+class _Timed:
+    id: str
+    op: str
+    arguments: Callable[[], dict[str, Any]]
+    output: int = 0
 
 
-def assemble(project: Project, cache: Cache, subject: Subject, folder: Path) -> int:
-    """Returns the kit's size in bytes."""
+def _check(studio: Studio, case: CallCase) -> Plan:
+    """The digest to expect is the CPU's, unless only the GPU takes the case."""
+    call = case.declared.op, case.arguments(), case.output
+    plan, result = studio.record(*call)
+    wanted = result if is_exempt(case, "oracle", "cpu") else studio.on_cpu(*call)
+    if difference := compare.in_bits(result, wanted):
+        raise VerdictError(f"{case.id} differs on the simulated GPU: {difference.message}.")
+    return _entry(case.id, wanted, plan)
+
+
+def _outline(studio: Studio, shape: _Timed) -> Plan:
+    """It would take the simulator minutes, so only the GPU that replays it compares its bits."""
+    arguments = shape.arguments()
+    entry = _entry(
+        shape.id, studio.on_cpu(shape.op, arguments), studio.outline(shape.op, arguments)
+    )
+    stored = {
+        name: studio.recorder.store_input(own.tobytes())
+        | {"dtype": own.dtype.name, "shape": own.shape}
+        for name, own in arguments.items()
+        if shape.op in _ADDS_ROWS and isinstance(own, np.ndarray)
+    }
+    return entry | {"arguments": stored}
+
+
+def _entry(id: str, wanted: Array, plan: Plan) -> Plan:
+    return {"id": id, "dtype": wanted.dtype.name, "sha256": compare.digest(wanted), "plan": plan}
+
+
+def _periodic(value: Any) -> Any:
+    """A kernel's time depends on its indices, and hardly on its numbers."""
+    if isinstance(value, dict):
+        return {name: _periodic(own) for name, own in value.items()}
+    if isinstance(value, list):
+        return [_periodic(own) for own in value]
+    if (
+        isinstance(value, np.ndarray)
+        and value.dtype == "float32"
+        and value.size > _MOST_RANDOM_FLOATS
+    ):
+        return np.resize(value.ravel()[:PERIOD], value.shape)
+    return value
+
+
+def _arguments(shape: Shape) -> Any:
+    return _periodic(shape.arguments())
+
+
+def assemble(
+    project: Project,
+    cache: Cache,
+    subject: Subject,
+    folder: Path,
+    sweep: Iterable[tuple[str, Path]] = (),
+) -> int:
+    """Returns the kit's size in bytes. `sweep` names wheels with other tile sizes."""
     if not subject.identity.patches:
         raise InputError(f"{subject.path} is not a wheel that samebits built.")
     if subject.is_from_source:
@@ -62,29 +104,44 @@ def assemble(project: Project, cache: Cache, subject: Subject, folder: Path) -> 
             f"{subject.path} was built from source, which the GPU kit does not support.",
             "Run `make gpu-kit TF=VERSION` with no SRC. The kernels are the same.",
         )
-    _require_replaceable(folder)
+    scripts = list((project.templates / "gpu-kit").glob("*.py"))
+    _require_replaceable(folder, _DATA | {script.name for script in scripts})
     release = subject.release
     cases = [
         case
         for case in catalog.of_patches(subject.patches, release)
         if isinstance(case, CallCase) and not is_exempt(case, "device", "gpu")
     ]
-    timings = catalog.timings(subject.patches, release)
-    control = subject.control(project, cache)
+    declared = catalog.timings(subject.patches, release)
+    large = [
+        _Timed(f"{shape.declared.op},{shape.name}", shape.declared.op, partial(_arguments, shape))
+        for shape in shapes.of_patches(subject.patches, release)
+        if shape.on_gpu and shape.name != "tiny"
+    ]
+    calls = [_Timed(own.id, own.declared.op, own.arguments, own.output) for own in declared] + large
 
     with files.staged(folder.resolve()) as staging:
         staging.mkdir()
-        with _studio(project, cache, subject, staging) as ours:
-            checks = [ours.check(case) for case in cases]
-            timed = [ours.check(case) for case in timings]
-        with _studio(project, cache, control, staging) as stock:
-            stock.record(cases[0])  # What stock sets up only once must not count in its time.
-            for entry, case in zip(timed, timings, strict=True):
-                entry["stock"] = stock.record(case)[0]
+        with Studio.open(project, cache, subject, staging) as ours:
+            checks = [_check(ours, case) for case in cases]
+            entries = [_check(ours, own) for own in declared] + [_outline(ours, s) for s in large]
+        timed: list[Plan] = [
+            {"op": call.op, "arguments": {}, "stock": None, "sweep": {}} | entry
+            for call, entry in zip(calls, entries, strict=True)
+        ]
+        with Studio.open(project, cache, subject.control(project, cache), staging) as stock:
+            for call, entry in zip(calls, timed, strict=True):
+                with suppress(WorkerError):
+                    entry["stock"] = stock.outline(call.op, call.arguments(), call.output)
+        for name, path in sweep:
+            with Studio.open(project, cache, Subject.of(project, path), staging) as other:
+                for call, entry in zip(calls, timed, strict=True):
+                    entry["sweep"][name] = other.outline(call.op, call.arguments(), call.output)
         wheel = subject.identity.model_dump(include={"filename", "sha256", "stock_sha256"})
         index = {"format": 1, "wheel": wheel, "checks": checks, "timings": timed}
         (staging / _INDEX).write_text(json.dumps(index) + "\n")
-        shutil.copyfile(project.templates / "gpu-kit" / "check.py", staging / "check.py")
+        for script in scripts:
+            shutil.copyfile(script, staging / script.name)
         size = sum(path.stat().st_size for path in staging.rglob("*") if path.is_file())
         if size >= MAX_BYTES:
             raise InputError(
@@ -95,31 +152,9 @@ def assemble(project: Project, cache: Cache, subject: Subject, folder: Path) -> 
     return size
 
 
-@contextmanager
-def _studio(project: Project, cache: Cache, wheel: Subject, folder: Path) -> Iterator[_Studio]:
-    simulator = Simulator.install(project, cache)
-    log = cache.log(f"gpu-kit-{wheel.identity.version}")
-    with cache.scratch("gpu-kit") as scratch:
-        environment = wheel.environment(project, cache)
-        is_stock = not wheel.identity.patches
-        # With the switch on, a new version's stock kernels raise.
-        variables = simulator.variables(
-            1, tensorflow=wheel.release.version, trace=scratch / "trace"
-        ) | ({} if is_stock else SWITCH_ON)
-        recorder = Recorder(folder, simulator.translator, is_stock, cache.log("demangle"))
-        with (
-            progress.step(f"Recording the kernel launches of {wheel.identity.version}"),
-            Worker.start(environment, variables, log, threads=2) as worker,
-        ):
-            try:
-                yield _Studio(worker, recorder, scratch / "trace")
-            except WorkerError as error:
-                raise ToolError(f"A case failed on the simulated GPU: {error}", log=log) from None
-
-
-def _require_replaceable(folder: Path) -> None:
+def _require_replaceable(folder: Path, own: set[str]) -> None:
     names = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    if names and (_INDEX not in names or names - _CONTENTS):
+    if names and (_INDEX not in names or names - own):
         raise InputError(
             f"{folder} holds files that are not part of a GPU kit.",
             "Nothing was changed. Move them, or name another folder with --out.",

@@ -1,7 +1,7 @@
 """Turns the simulator's trace of one op into a plan that needs no TensorFlow."""
 
-import gzip
 import hashlib
+import lzma
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -15,6 +15,8 @@ from samebits.running.simulator.translator import Translator
 
 Plan = dict[str, Any]
 
+PERIOD = 4099  # An input that repeats after this many floats is stored once. It is a prime.
+
 
 @dataclass(frozen=True)
 class Recorder:
@@ -25,6 +27,9 @@ class Recorder:
     is_stock: bool
     log: Path
     _sizes: dict[int, int] = field(default_factory=dict)  # Of allocations, by address.
+
+    def forget_memory(self) -> None:
+        self._sizes.clear()
 
     def plan(self, events: Iterable[Event]) -> Plan:
         buffers: list[int] = []
@@ -45,8 +50,7 @@ class Recorder:
                 case "allocate", [address, size], _:
                     self._sizes[address] = size
                 case "upload", [to], [data]:
-                    name = self._store("inputs", ".gz", gzip.compress(data, 6, mtime=0))
-                    steps.append({"do": "upload", "to": place(to), "file": name})
+                    steps.append({"do": "upload", "to": place(to), **self.store_input(data)})
                 case "download", [source, size], _:
                     result = {"from": place(source), "size": size}
                 case "copy", [to, source, size], _:
@@ -74,6 +78,10 @@ class Recorder:
             "result": result,
         }
 
+    def store_input(self, data: bytes) -> Plan:
+        period = data[: 4 * PERIOD] if data[4 * PERIOD :] == data[: -4 * PERIOD] else data
+        return {"file": self._store("inputs", ".bin", period or b"\0"), "size": len(data)}
+
     def _launch(self, name: str, image: bytes, numbers: list[int]) -> Plan:
         if self.is_stock:
             module = self._store("stock", ".ptx", self.translator.module(image).only(name).encode())
@@ -100,7 +108,8 @@ class Recorder:
         return plain.partition("<")[0].split("::")[-1].strip()
 
     def _store(self, kind: str, suffix: str, data: bytes) -> str:
-        name = f"{kind}/{hashlib.sha256(data).hexdigest()[:16]}{suffix}"
+        name = f"{kind}/{hashlib.sha256(data).hexdigest()[:16]}{suffix}.xz"
         (self.folder / kind).mkdir(exist_ok=True)
-        (self.folder / name).write_bytes(data)
+        if not (self.folder / name).exists():
+            (self.folder / name).write_bytes(lzma.compress(data, preset=1))
         return name
