@@ -42,7 +42,8 @@ struct Axis {
     float by_second_edge = 0.5f * last;
     if (crop_size > 1) {
       const float step = (second_edge - first_edge) * last / (crop_size - 1);
-      value = first_edge * last + index * step;
+      // Spelled out, so that every kernel rounds it alike.
+      value = fmaf(index, step, first_edge * last);
       by_second_edge = index * (last / (crop_size - 1));
     }
     return {value, value >= 0 && value <= last, last - by_second_edge,

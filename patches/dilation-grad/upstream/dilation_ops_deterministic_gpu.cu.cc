@@ -136,6 +136,10 @@ absl::Status DeterministicDilationBackprop<T>::ToFilter(
     OpKernelContext* context,
     typename TTypes<T, 3>::Tensor filter_backprop) const {
   const Eigen::GpuDevice& d = context->eigen_gpu_device();
+  if (std::max(input.size(), out_backprop.size()) >
+      std::numeric_limits<int>::max()) {
+    return absl::InvalidArgumentError("Cannot sum 2^31 terms on the GPU.");
+  }
   const int size = out_backprop.size();
   if (size == 0) {
     filter_backprop.device(d) = filter_backprop.constant(T(0));

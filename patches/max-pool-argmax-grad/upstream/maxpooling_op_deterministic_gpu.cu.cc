@@ -18,7 +18,9 @@ namespace {
 
 struct WinnerOfWindow {
   __device__ int64_t operator()(int window) const {
-    return window / windows_per_image * image_stride + argmax[window];
+    const int64_t index = argmax[window];
+    if (image_stride > 0 && (index < 0 || index >= image_stride)) return -1;
+    return window / windows_per_image * image_stride + index;
   }
 
   const int64_t* argmax;
