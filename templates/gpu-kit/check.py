@@ -75,12 +75,13 @@ def check(gpu: Gpu, kit: Json, options: Any) -> Json:
         failures = in_child(options, [sanitizer, *flags]) if sanitizer else None
         record(f"compute-sanitizer {tool}", failures, skipped="not run: it is not installed")
 
-    print("Not timed: the GPU is simulated." if gpu.is_simulated else "Median times, cold cache:")
-    timings = []
-    for case in kit["timings"]:
-        timings.append(timing.measure(gpu, case))
-        print("\n".join(timing.lines(timings[-1])), flush=True)
+    timings = [timing.of_ours(gpu, case) for case in kit["timings"]]
     record("bits at full size", [line for found in timings for line in found["failures"]])
+    print("Not timed: the GPU is simulated." if gpu.is_simulated else "Median times, cold cache:")
+    for case, found in zip(kit["timings"], timings):
+        if not found["failures"]:
+            timing.add_rivals(gpu, case, found)
+        print("\n".join(timing.lines(found)), flush=True)
     return {"checks": checks, "timings": timings}
 
 

@@ -38,5 +38,7 @@ def index_add(op: str, stored: Json, device: str) -> Callable[[], Any]:
     if not hasattr(torch, "use_deterministic_algorithms"):
         raise ImportError("this PyTorch has no deterministic mode")
     torch.use_deterministic_algorithms(True)
+    if hasattr(torch.utils, "deterministic"):
+        torch.utils.deterministic.fill_uninitialized_memory = False  # It only helps debugging.
     start, ids, terms = (torch.from_numpy(array).to(device) for array in as_rows(op, stored))
     return lambda: start.index_add(0, ids, terms)

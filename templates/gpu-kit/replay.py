@@ -11,6 +11,7 @@ from typing import Any, Callable, Dict, Iterator, List, Tuple
 HERE = Path(__file__).resolve().parent
 OLDEST_DRIVER = 12000
 OLDEST_CAPABILITY = (5, 0)
+SHIFT = 256
 POISON = 0xFFFFFFFF
 
 Json = Dict[str, Any]
@@ -81,9 +82,10 @@ class Gpu:
 
     @contextlib.contextmanager
     def memory(self, size: int) -> Iterator[int]:
-        address = self.get(c_uint64, "cuMemAlloc_v2", c_size_t(size))
+        """The shift shows on the simulator too if a number was recorded as a pointer."""
+        address = self.get(c_uint64, "cuMemAlloc_v2", c_size_t(SHIFT + size))
         try:
-            yield address
+            yield address + SHIFT
         finally:
             self.cuda.cuMemFree_v2(c_uint64(address))
 

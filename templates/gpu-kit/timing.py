@@ -3,7 +3,7 @@
 import hashlib
 import statistics
 from ctypes import c_float
-from typing import Iterator, List, Optional, Tuple
+from typing import Iterator, List
 
 import numpy as np
 import pytorch
@@ -18,13 +18,9 @@ RIVALS = {
     "doubled": "Tiles doubled",
 }
 
-Times = List[Tuple[str, Optional[float]]]
 
-
-def microseconds(gpu: Gpu, steps: List[Step]) -> Times:
-    """The median time of each step, with a cold cache. A simulated GPU has none."""
-    if gpu.is_simulated:
-        return [(name, None) for name, _ in steps]
+def microseconds(gpu: Gpu, steps: List[Step]) -> List[float]:
+    """The median time of each step, with a cold cache."""
     events = [gpu.handle("cuEventCreate", 0) for _ in range(len(steps) + 1)]
     rounds = []
     with gpu.memory(HEAD_START_BYTES) as head_start:
@@ -39,62 +35,64 @@ def microseconds(gpu: Gpu, steps: List[Step]) -> Times:
             gpu.wait()
             spans = zip(events, events[1:])
             rounds.append([gpu.get(c_float, "cuEventElapsedTime", *span) for span in spans])
-    medians = (1000 * statistics.median(times) for times in zip(*rounds))
-    return [(name, median) for (name, _), median in zip(steps, medians)]
+    return [1000 * statistics.median(times) for times in zip(*rounds)]
 
 
-def of_ours(gpu: Gpu, case: Json) -> Tuple[Json, bytes]:
-    """Also returns the result. Every tile size must give the CPU's bits."""
-    found: Json = {"id": case["id"], "failures": [], "notes": []}
-    result = b""
-    for name, plan in {"ours": case["plan"], **case["sweep"]}.items():
+def enter(gpu: Gpu, found: Json, side: str, steps: List[Step]) -> None:
+    """An event takes time too, so the whole is timed again with none between its steps."""
+    names = [name for name, _ in steps]
+    if gpu.is_simulated:
+        found[side] = [(name, None) for name in names]
+        return
+    found[side] = list(zip(names, microseconds(gpu, steps)))
+    (found["whole"][side],) = microseconds(gpu, [("", lambda: [step() for _, step in steps])])
+
+
+def of_ours(gpu: Gpu, case: Json) -> Json:
+    """Every tile size must give the CPU's bits."""
+    found: Json = {"id": case["id"], "whole": {}, "failures": [], "notes": []}
+    for side, plan in {"ours": case["plan"], **case["sweep"]}.items():
         try:
             with Replay(gpu, plan) as replay:
-                result = replay.run(POISON)
-                found[name] = microseconds(gpu, replay.steps)
+                if hashlib.sha256(replay.run(POISON)).hexdigest() != case["sha256"]:
+                    raise CudaError("the result differs from the CPU's")
+                enter(gpu, found, side, replay.steps)
         except CudaError as error:
-            found["failures"].append(f"{case['id']}, {name}: {error}")
-            continue
-        if hashlib.sha256(result).hexdigest() != case["sha256"]:
-            found["failures"].append(f"{case['id']}, {name}: the result differs from the CPU's")
-    return found, result
-
-
-def measure(gpu: Gpu, case: Json) -> Json:
-    found, ours = of_ours(gpu, case)
-    if found["failures"]:
-        return found
-    wanted = np.frombuffer(ours, case["dtype"])
-
-    def enter(name: str, result: bytes, steps: List[Step]) -> None:
-        theirs = np.frombuffer(result, case["dtype"])
-        bound = 1e-3 * abs(wanted).max()
-        if theirs.shape == wanted.shape and np.allclose(theirs, wanted, rtol=0, atol=bound):
-            found[name] = microseconds(gpu, steps)
-        else:
-            found["notes"].append(f"{name} was not timed: its result is far from ours")
-
-    try:
-        if case["stock"] is None:
-            found["notes"].append("stock was not timed: its kernels could not be recorded")
-        else:
-            with Replay(gpu, case["stock"]) as replay:
-                enter("stock", replay.run(0), replay.steps)
-    except CudaError as error:
-        found["notes"].append(f"stock was not timed: its PTX fails on this GPU: {error}")
-    if case["arguments"] and not gpu.is_simulated:
-        try:
-            add = pytorch.index_add(case["op"], case["arguments"], f"cuda:{gpu.ordinal}")
-            enter("pytorch", add().cpu().numpy().tobytes(), [("index_add", add)])
-        except (ImportError, AssertionError, RuntimeError) as error:
-            found["notes"].append(f"pytorch was not timed: {error}")
-    if speedup(found, "stock"):
-        found["speedup"] = speedup(found, "stock")
+            found["failures"].append(f"{case['id']}, {side}: {error}")
     return found
 
 
+def add_rivals(gpu: Gpu, case: Json, found: Json) -> None:
+    """A fault of theirs may leave the GPU unusable, so these come after all of ours."""
+
+    def enter_if_close(side: str, result: bytes, steps: List[Step]) -> None:
+        with Replay(gpu, case["plan"]) as replay:
+            ours = np.frombuffer(replay.run(POISON), case["dtype"])
+        theirs, bound = np.frombuffer(result, case["dtype"]), 1e-3 * abs(ours).max()
+        if theirs.shape == ours.shape and np.allclose(theirs, ours, rtol=0, atol=bound):
+            enter(gpu, found, side, steps)
+        else:
+            found["notes"].append(f"{side} was not timed: its result is far from ours")
+
+    try:
+        if case["stock"] is None:
+            raise CudaError("its kernels could not be recorded")
+        with Replay(gpu, case["stock"]) as replay:
+            enter_if_close("stock", replay.run(0), replay.steps)
+    except CudaError as error:
+        found["notes"].append(f"stock was not timed: {error}")
+    if case["arguments"] and not gpu.is_simulated:
+        try:
+            add = pytorch.index_add(case["op"], case["arguments"], f"cuda:{gpu.ordinal}")
+            enter_if_close("pytorch", add().cpu().numpy().tobytes(), [("index_add", add)])
+        except (ImportError, AssertionError, RuntimeError, CudaError) as error:
+            found["notes"].append(f"pytorch was not timed: {error}")
+    if speedup(found, "stock"):
+        found["speedup"] = speedup(found, "stock")
+
+
 def total(found: Json, side: str) -> float:
-    return sum(time or 0 for _, time in found.get(side, []))
+    return float(found["whole"].get(side, 0))
 
 
 def speedup(found: Json, rival: str) -> float:

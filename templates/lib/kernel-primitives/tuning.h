@@ -1,6 +1,6 @@
 // How much work a GPU thread takes. No result depends on these.
 //
-// `samebits gpu-kit --sweep` times each of them halved and doubled.
+// Each is for kernels of its own, and must work when halved or doubled.
 
 #pragma once
 

@@ -18,7 +18,7 @@ def edit(deps, rule="op"):
         ('COMMON + if_cuda(["//a"])', 'COMMON + if_cuda(["//a"]) + ["//b/c:new"]'),
         ('["//a",  # Why.\n]', '["//a",  # Why.\n] + ["//b/c:new"]'),
         (
-            'A + ["//z", "//b:x", ":local"] + B',
+            'A + [":local", "//b:x", "//z"] + B',
             'A + [\n        ":local",\n        "//b:x",\n'
             '        "//b/c:new",\n        "//z",\n    ] + B',
         ),

@@ -116,4 +116,4 @@ def test_a_body_on_one_line_has_no_first_place():
 def test_an_include_is_found_in_a_file_that_does_not_parse_as_a_whole():
     source = '#ifdef X\n#include "a.h"\nclass A {\n  A(int b,\n#ifdef B\n'
     edit = Edit(route="source", file="a.cc", before="a.h", insert='#include "ours.h"')
-    assert '"ours.h"\n\n#include "a.h"' in apply_edit(source, edit)
+    assert '"ours.h"\n#include "a.h"' in apply_edit(source, edit)

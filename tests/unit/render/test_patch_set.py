@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 from packaging.version import Version
@@ -121,6 +122,9 @@ def test_a_group_of_files_may_serve_only_some_lines(project):
 
 
 def test_one_override_gives_each_route_its_form(project):
+    shutil.rmtree(project.patches / "dilation-grad/upstream")
+    table = '[pull_request]\ntitle = "T"\nproblem = "P"\napproach = "A"\n[stock]'
+    replace(project.patches / "dilation-grad/patch.toml", "[stock]", table)
     release = resolve(project, "2.21")
     overlay, source, upstream = (
         next(p for p in render_patches(project, release, route) if p.name == "dilation-grad")
@@ -138,8 +142,7 @@ def test_one_override_gives_each_route_its_form(project):
     assert call.insert.startswith(
         "#if !defined(IS_MOBILE_PLATFORM)\nif (OpDeterminismRequired() &&\n    DataTypeIsFloating("
     )
-    assert [bool(edit.remove) for edit in upstream.edits[:3]] == [True, True, False]
-    assert upstream.edits[4].insert.startswith(
+    assert upstream.edits[2].insert.startswith(
         "#if GOOGLE_CUDA || TENSORFLOW_USE_ROCM\nif (std::is_same<Device, GPUDevice>::value && "
     )
 

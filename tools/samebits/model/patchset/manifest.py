@@ -120,7 +120,8 @@ class Manifest(Document, Ranged, Routed):
 
     def status(self, release: Release) -> str:
         if self.covers(release):
-            return "applied"
+            is_built = self.has_form("overlay") or self.has_form("source")
+            return "applied" if is_built else "for pull requests"
         return (
             f"fixed upstream in {self.fixed_in}" if self.is_fixed_on(release) else "not applicable"
         )

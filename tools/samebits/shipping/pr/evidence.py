@@ -99,9 +99,12 @@ class Timing(BaseModel):
     # Pairs of a kernel, and its microseconds.
     ours: Sequence[tuple[str, PositiveFloat | None]] = ()
     stock: Sequence[tuple[str, PositiveFloat | None]] = ()
+    whole: dict[str, PositiveFloat] | None = None  # Without it, the kernels' times add up.
 
     @property
     def totals(self) -> tuple[float, float]:
+        if self.whole is not None:
+            return self.whole.get("ours", 0), self.whole.get("stock", 0)
         return sum(time or 0 for _, time in self.ours), sum(time or 0 for _, time in self.stock)
 
 

@@ -14,6 +14,10 @@ constexpr int kOffsetBits = 36;
 constexpr u64 kNumbers = 1 << 24;
 constexpr u64 kTag = kNumbers << kOffsetBits;
 
+// The GPU kit finds the pointers among a kernel's arguments by their values. A
+// small number, with stale padding above it, must not look like one.
+constexpr u64 kFirst = kTag + 0xa0000000;
+
 struct Allocation {
   u8* data;  // Null once it is freed.
   u64 size;
@@ -24,10 +28,12 @@ struct Allocation {
 auto& allocations = *new std::vector<Allocation>;
 auto& used_bytes = *new std::map<int, u64>;
 
-u64 OffsetOf(u64 address) { return address & ((u64{1} << kOffsetBits) - 1); }
+u64 OffsetOf(u64 address) {
+  return (address - kFirst) & ((u64{1} << kOffsetBits) - 1);
+}
 
 Allocation* AllocationOf(u64 address) {
-  const u64 number = (address - kTag) >> kOffsetBits;
+  const u64 number = (address - kFirst) >> kOffsetBits;
   return number < allocations.size() ? &allocations[number] : nullptr;
 }
 
@@ -53,7 +59,7 @@ u64 Allocate(int device, u64 size) {
   const u64 number = NextNumber();
   allocations[number] = {data, size, device};
   used_bytes[device] += size;
-  const u64 address = kTag | number << kOffsetBits;
+  const u64 address = kFirst + (number << kOffsetBits);
   TraceAllocate(address, size);
   return address;
 }
@@ -90,7 +96,8 @@ std::string Whereabouts(int device, u64 address) {
   if (device != kAnyDevice && device != allocation->device) {
     return "in the memory of another GPU";
   }
-  const long offset = long(address << (64 - kOffsetBits)) >> (64 - kOffsetBits);
+  const long offset =
+      long(OffsetOf(address) << (64 - kOffsetBits)) >> (64 - kOffsetBits);
   return "out of bounds, at byte " + std::to_string(offset) +
          " of an allocation of " + std::to_string(allocation->size);
 }
