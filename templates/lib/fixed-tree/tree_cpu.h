@@ -108,14 +108,18 @@ void SumAcrossLanes(const Level<Terms> level, TreeTask task, Sum* sums) {
     const int64_t stretch_end = Min(end, (outer + 1) * shape.inner);
     const int64_t offset =
         (outer * (shape.channels - 1) + task.first_channel) * shape.inner;
+    const auto add = [&](int64_t lane, int64_t at) {
+      level.terms(Place{task.group, task.first_channel, at, offset + at},
+                  [&](int k, Sum term) { level.Take(own[k][lane], term); });
+    };
     while (i < stretch_end) {
       const int64_t lane = i & (kTreeLanes - 1);
+      for (; lane == 0 && i + kTreeLanes <= stretch_end; i += kTreeLanes) {
+        RunLanes<16>(0, [&](int64_t j) { add(j, i + j); });
+        RunLanes<16>(16, [&](int64_t j) { add(j, i + j); });
+      }
       const int64_t count = Min(kTreeLanes - lane, stretch_end - i);
-      VectorFor(count, [&](int64_t j) {
-        level.terms(
-            Place{task.group, task.first_channel, i + j, offset + i + j},
-            [&](int k, Sum term) { level.Take(own[k][lane + j], term); });
-      });
+      VectorFor(count, [&](int64_t j) { add(lane + j, i + j); });
       i += count;
     }
   }

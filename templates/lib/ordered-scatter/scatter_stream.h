@@ -112,8 +112,10 @@ Dropped StreamBand(const Destinations& to, const Terms& terms, Band<T> band) {
     for (int64_t item = band.first_item; item < band.end_item;
          item += Picked::kBlock) {
       const int64_t count = picked.From(item, band.end_item);
+      // A band that takes nearly every item has the few rows that they crowd.
+      const bool is_cached = fits_cache || count > Picked::kBlock * 3 / 4;
       const auto picked_at = [&](int64_t i) {
-        if (fits_cache) return picked[i];
+        if (is_cached) return picked[i];
         const int64_t next = picked.Ahead(i, count);
         const int64_t id = ids.As<Index>(next) - band.first_id;
         Picked::Fetch(band.sums + id * band.width, band.width);
