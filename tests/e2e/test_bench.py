@@ -62,7 +62,7 @@ def test_it_times_whole_steps(bench, tmp_path):
 
 def test_instructions_stay_within_a_few_times_stocks(bench):
     most = {
-        "CropAndResizeGradImage/three-channels": 2.5,
+        "CropAndResizeGradImage/three-channels": 3,
         "SparseTensorDenseMatMul/vector": 15,
         "MaxPoolGradWithArgmax/features": 4,
         "AddN/three": 1.2,

@@ -67,7 +67,7 @@ def test_it_passes_and_gives_no_time_for_a_simulated_gpu(kit, install, tmp_path)
     path = {"PATH": "/usr/bin:/bin"}
     index = json.loads((kit / "kit.json").read_text())
     # The simulator would take minutes over them all.
-    ids = ["Bincount,few-bins", "MaxPoolGradWithArgmax,features", "AddN,ten"]
+    ids = ["Bincount,unweighted", "MaxPoolGradWithArgmax,features", "AddN,ten"]
     index["timings"] = [case for case in index["timings"] if case["id"] in ids]
     folder = shutil.copytree(kit, tmp_path / "kit")
     (folder / "kit.json").write_text(json.dumps(index))

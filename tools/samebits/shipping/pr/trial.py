@@ -113,7 +113,7 @@ def _compared(
     ours = run(wheels[0], _LOAD.format(library=str(library)) if library else "", log)
     if not 0 < ours.passed == ours.total:
         cause = f"Only {ours.passed} of the {ours.total} new tests pass on {built.name}."
-        raise VerdictError(cause, log=log)
+        raise VerdictError(" ".join([cause, *(f"{n} did not." for n in ours.failed[:5])]), log=log)
     log = cache.log(f"pr-{change.patch.name}-control")
     theirs = run(wheels[1], "", log)
     if theirs.passed == theirs.total:

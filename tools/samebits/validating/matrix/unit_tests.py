@@ -21,7 +21,11 @@ _HELPER = "test_session"  # A method of TensorFlow's base class, which only look
 class Tally:
     gpu: str | None  # None for the simulated one.
     total: int
-    passed: int  # A test that was skipped did not.
+    failed: tuple[str, ...]  # Or were skipped.
+
+    @property
+    def passed(self) -> int:
+        return self.total - len(self.failed)
 
 
 def run(
@@ -44,23 +48,26 @@ def run(
         )
         for number, (file, classes) in enumerate(tests.items()):
             results = scratch / f"{number}.xml"
+            # The log keeps the first file that fails.
+            own_log = log if all(passes.values()) else log.with_suffix(".later.log")
             xml = f"--xml_output_file={results}"
             with progress.step(f"Running {', '.join(classes)}"), suppress(ToolError):
                 process.run(
                     [environment.python, "-I", file, *classes, xml],
                     cwd=scratch,
                     env=environment.variables(**variables, TEST_TMPDIR=str(scratch)),
-                    log=log,
+                    log=own_log,
                     failure="",
                 )
             try:
                 found = ElementTree.parse(results).iter("testcase")
             except (OSError, ElementTree.ParseError):
-                raise ToolError(f"{file.name} wrote no test results.", log=log) from None
+                raise ToolError(f"{file.name} wrote no test results.", log=own_log) from None
             for case in found:
                 # Each subtest has an entry too, whose name begins with its test's.
                 key = case.get("classname", ""), case.get("name", "").partition(" ")[0]
                 if key[1] != _HELPER:
                     passed = case.get("result") == "completed" and len(case) == 0
                     passes[key] = passes.get(key, True) and passed
-    return Tally(gpus[0] if gpus else None, len(passes), sum(passes.values()))
+    failed = [".".join(key).removeprefix("__main__.") for key, ok in passes.items() if not ok]
+    return Tally(gpus[0] if gpus else None, len(passes), tuple(failed))

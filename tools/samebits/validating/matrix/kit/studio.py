@@ -77,6 +77,6 @@ class Studio:
             start = Worker.start(self._environment, self._variables, self._log, threads=2)
             self._running = self._stack.enter_context(start)
             self.recorder.forget_memory()
-            # What TensorFlow sets up only once must not count in a case's time.
-            self.record("Fill", {"dims": np.array([2], "int32"), "value": np.ones((), "float32")})
+            if self.recorder.is_stock:  # What it sets up only once must not count in a case's time.
+                self.record("Fill", {"dims": np.array([2], "int32"), "value": np.ones((), "f")})
         return self._running
