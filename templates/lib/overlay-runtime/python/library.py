@@ -51,6 +51,8 @@ def set_step(digest: int, unread_iterators: int) -> None:
 
 def tallies() -> Dict[Tuple[str, str], Tuple[int, int]]:
     """Maps (op, device) to (stock registrations wrapped, calls that ran our kernel)."""
+    if _library is None:
+        return {}
     found = {}
 
     def report(op: bytes, device: bytes, registrations: int, calls: int) -> None:
