@@ -122,7 +122,7 @@ def keep_only(project, *names):
     every = series(project)
     for patch in reversed(every):
         if patch.name in kept:
-            kept.update(patch.manifest.requires)
+            kept.update(patch.manifest.requires, patch.by_route("upstream").manifest.requires)
         else:
             replace(project.patches / "series.toml", f'  "{patch.name}",\n', "")
             shutil.rmtree(patch.manifest_path.parent)
