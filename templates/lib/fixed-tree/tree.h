@@ -75,7 +75,8 @@ struct Stored {
   }
 };
 
-// One level of the tree. Its sums are [k, group, block, lane, channel].
+// One level of the tree. Its sums are [k, group, block, lane, channel], or if
+// the terms have their channels first, [k, group, channel, block, lane].
 template <typename Terms>
 struct Level {
   using Traits = typename Terms::Traits;
@@ -123,8 +124,8 @@ const typename Terms::Traits::Sum* Reduce(AnyDevice& device, TreeShape shape,
   level.sums = device.template Allocate<Sum>(Traits::kSums * level.size());
   SumLevel(device, level);
   if (level.partials() == 1) return level.sums;
-  const TreeShape next{Traits::kSums * shape.groups, level.partials(),
-                       shape.channels, 1};
+  TreeShape next{Traits::kSums * shape.groups, 1, shape.channels, 1};
+  (shape.inner == 1 ? next.outer : next.inner) = level.partials();
   return Reduce(
       device, next,
       Stored<Sum, typename Traits::Operation>{level.sums, next.group_size()});

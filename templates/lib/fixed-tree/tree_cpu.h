@@ -124,9 +124,7 @@ void SumAcrossLanes(const Level<Terms> level, TreeTask task, Sum* sums) {
     }
   }
   for (int k = 0; k < kSums; ++k) {
-    for (int lane = 0; lane < kTreeLanes; ++lane) {
-      sums[k * level.size() + lane * shape.channels] = own[k][lane];
-    }
+    std::copy_n(own[k], kTreeLanes, sums + k * level.size());
   }
 }
 
@@ -162,8 +160,11 @@ void SumLevel(Cpu& cpu, const Level<Terms>& level) {
     const int64_t first = rest % tiles * tile;
     const TreeTask task{group, rest / tiles, first,
                         Min(tile, shape.channels - first)};
-    const int64_t partial = group * level.partials() + task.block * kTreeLanes;
-    SumTask(level, task, level.sums + partial * shape.channels + first);
+    const int64_t partial = task.block * kTreeLanes;
+    auto* sums = level.sums + group * level.partials() * shape.channels;
+    sums += shape.inner == 1 ? partial * shape.channels + first
+                             : first * level.partials() + partial;
+    SumTask(level, task, sums);
   });
 }
 

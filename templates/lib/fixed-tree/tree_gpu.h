@@ -40,7 +40,7 @@ struct SumLane {
       level.terms(Place{group, channel, position, element},
                   [&](int k, Sum term) { level.Take(sums[k], term); });
     }
-    const int64_t own = (group * partials + partial) * shape.channels + channel;
+    const int64_t own = group * partials * shape.channels + thread;
     for (int k = 0; k < kSums; ++k)
       level.sums[k * level.size() + own] = sums[k];
   }
