@@ -28,6 +28,7 @@ class Target:
     from_wheel: Path | None = None
     flags: BazelFlags = BazelFlags()
     is_addon: bool = False
+    warns: bool = True
 
     @property
     def is_named(self) -> bool:
@@ -49,7 +50,8 @@ class Target:
             from samebits.building.pipeline.overlay import Overlay
 
             route = Overlay.of(project, cache, stock, release)
-        progress.warn(route.release.warning, *route.warnings())
+        if self.warns:
+            progress.warn(route.release.warning, *route.warnings())
         return route
 
     def build(self, out: Path = DIST) -> "Built":

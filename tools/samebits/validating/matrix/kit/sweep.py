@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from samebits.base import progress
 from samebits.building.pipeline.target import Target
 
 _FACTORS = {"halved": 0.5, "doubled": 2}
@@ -23,4 +24,6 @@ def builds(target: Target, folder: Path) -> Iterator[tuple[str, Path]]:
         shutil.copytree(part, copy.root / part.name)
     for name, factor in _FACTORS.items():
         (copy.libraries / _TUNING).write_text(scaled((own.libraries / _TUNING).read_text(), factor))
-        yield name, replace(target, project=copy).build(folder / name).wheel
+        progress.say(f"With every tile size {name}:")
+        # The copy differs from its locked revision, which is nothing for the user to mend.
+        yield name, replace(target, project=copy, warns=False).build(folder / name).wheel
