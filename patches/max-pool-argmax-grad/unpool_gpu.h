@@ -66,10 +66,11 @@ struct FindStrays {
       const int64_t index = pool.argmax[window * pool.channels + channel];
       const uint32_t element = index - pool.FirstIndex(image);
       const uint32_t pixel = element / pool.channels;
-      const bool is_own = (element < pool.image_size()) &
-                          (element - pixel * pool.channels == channel) &
-                          pool.y.Spans(y, pixel / pool.x.pixels) &
-                          pool.x.Spans(x, pixel % pool.x.pixels);
+      const bool in_image = element < pool.image_size();
+      const bool in_channel = element - pixel * pool.channels == channel;
+      const bool in_rows = pool.y.Spans(y, pixel / pool.x.pixels);
+      const bool in_columns = pool.x.Spans(x, pixel % pool.x.pixels);
+      const bool is_own = in_image & in_channel & in_rows & in_columns;
       if (!is_own && IsIndex(index, limit)) *has_strays = 1;
     }
   }
