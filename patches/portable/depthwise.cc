@@ -40,29 +40,39 @@ struct Dot {
   Range rows, columns;
   Factor a, b;
 
-  template <int kLanes>
-  int64_t Lanes(int64_t first, T* to) const {
+  template <int kLanes, int kVectors>
+  int64_t Vectors(int64_t first, T* to) const {
     typedef T Vector __attribute__((vector_size(kLanes * sizeof(T))));
-    Vector sums = {};
+    Vector sums[kVectors] = {};
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       const T* x = a.data + row * a.row_step + first;
       const T* y = b.data + row * b.row_step + first;
       for (int64_t column = columns.begin; column < columns.end; ++column) {
-        Vector left, right;
-        memcpy(&left, x + column * a.column_step, sizeof(left));
-        memcpy(&right, y + column * b.column_step, sizeof(right));
-        sums += left * right;
+#pragma GCC unroll 4
+        for (int i = 0; i < kVectors; ++i) {
+          Vector left, right;
+          memcpy(&left, x + column * a.column_step + i * kLanes, sizeof(left));
+          memcpy(&right, y + column * b.column_step + i * kLanes, sizeof(left));
+          sums[i] += left * right;
+        }
       }
     }
-    memcpy(to + first, &sums, sizeof(sums));
-    return first + kLanes;
+#pragma GCC unroll 4
+    for (int i = 0; i < kVectors; ++i, first += kLanes) {
+      const Vector sum = sums[i];
+      memcpy(to + first, &sum, sizeof(sum));
+    }
+    return first;
   }
 
   void Into(T* to, int64_t channels) const {
+    // AVX2's width. GCC keeps a vector in memory if no register can hold it.
+    constexpr int kLanes = 32 / sizeof(T);
     int64_t done = 0;
-    while (channels - done >= 16) done = Lanes<16>(done, to);
-    while (channels - done >= 4) done = Lanes<4>(done, to);
-    while (done < channels) done = Lanes<1>(done, to);
+    while (channels - done >= 4 * kLanes) done = Vectors<kLanes, 4>(done, to);
+    while (channels - done >= kLanes) done = Vectors<kLanes, 1>(done, to);
+    if (channels - done >= kLanes / 2) done = Vectors<kLanes / 2, 1>(done, to);
+    while (done < channels) done = Vectors<1, 1>(done, to);
   }
 };
 
