@@ -1,5 +1,5 @@
-// What GCC 11's headers may call, and manylinux2014's libstdc++ lacks. None of
-// it is exported, and the linker drops what is not used.
+// What the compilers' headers may call, and manylinux2014's libstdc++ lacks.
+// None of it is exported, and the linker drops what is not used.
 
 #include <cstdlib>
 #include <new>
@@ -36,5 +36,10 @@ void* operator new(std::size_t bytes, std::align_val_t alignment) {
 
 void operator delete(void* memory, std::align_val_t) noexcept { free(memory); }
 #endif
+
+#else  // libc++
+
+std::bad_alloc::bad_alloc() noexcept {}
+std::bad_array_new_length::bad_array_new_length() noexcept {}
 
 #endif  // __GLIBCXX__
